@@ -1,0 +1,6 @@
+"""Raw text to count tables and their index, with a module for each stage:
+
+    sources -> read -> sample -> tokenise -> vocabulary -> partition -> count -> assemble -> load -> publish
+
+`pipeline` runs them in that order. `reindex` makes the same index from the tables alone.
+"""

@@ -1,0 +1,68 @@
+"""In: the index just assembled, and its trie. Out: the store's count tables and side tables, sorted."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import sqlalchemy as sa
+
+from ngramdb.database import schema
+from ngramdb.index.arrays import ROWS, Grams, table_rows
+from ngramdb.index.trie import Index
+from ngramdb.ingest.slabs import LOST, Trie
+from ngramdb.progress import Progress
+
+
+def load(connection: sa.Connection, index: Index, trie: Trie, progress: Progress) -> None:
+    schema.create_count_tables(connection, index.order, index.tokeniser)
+    total, done = sum(len(level.words) for level in index.levels), 0
+    interruptions: list[BaseException] = []
+
+    def reported(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        nonlocal done
+        try:
+            for batch in batches:
+                yield batch
+                done += len(batch)
+                progress("write tables", done, total)
+        except (Exception, KeyboardInterrupt) as error:  # DuckDB, the caller here, would keep only its text
+            interruptions.append(error)
+
+    progress("write tables", 0, total)
+    for n in range(1, index.order + 1):
+        rows = pa.RecordBatchReader.from_batches(ROWS, reported(table_rows(index, n)))
+        _insert(connection, schema.count_table(n), rows)
+        if interruptions:
+            raise interruptions[0]
+
+    forms = pa.table({"word": trie.words, "form": trie.usual})
+    _insert(connection, "ngramdb_forms", forms.filter(pc.not_equal(trie.usual, "")))
+    for table in _pruned(index, trie):
+        _insert(connection, "ngramdb_pruned", table)
+    orders, weights = trie.pruned_spectra.nonzero()
+    spectra = {"n": orders + 1, "weight": weights + 1, "grams": trie.pruned_spectra[orders, weights]}
+    _insert(connection, "ngramdb_pruned_weights", pa.table(spectra))
+
+
+def _pruned(index: Index, trie: Trie) -> Iterator[pa.Table]:
+    grams = Grams.of(index)
+    for n, slabs in enumerate(trie.levels):
+        first = 0
+        for slab in slabs:
+            if any(slab.peaks.get(name) for name in LOST):
+                columns = slab.load()
+                table = {"n": np.full(slab.size, n), "gram": grams.as_contexts(n, first, first + slab.size)}
+                table |= {name: columns[name] for name in LOST}
+                yield pa.table(table).filter(np.any([columns[name] > 0 for name in LOST], axis=0))
+                index.release()
+            first += slab.size
+
+
+def _insert(connection: sa.Connection, table: str, rows: pa.Table | pa.RecordBatchReader) -> None:
+    # Handed a bare stream, DuckDB pulls a batch when it needs one. Handed a reader, it lets Arrow read far ahead.
+    driver: Any = connection.connection.driver_connection
+    driver.register("ngramdb_rows", rows.__arrow_c_stream__())
+    connection.exec_driver_sql(f"INSERT INTO {table} BY NAME FROM ngramdb_rows")
+    driver.unregister("ngramdb_rows")

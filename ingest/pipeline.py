@@ -1,0 +1,147 @@
+"""The writes to a store. Adding, replacing and removing a source are all one recount of stored tokens."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+import sqlalchemy as sa
+
+from ngramdb.config import Config
+from ngramdb.database import catalogue, schema, snapshot
+from ngramdb.database.catalogue import Settings, Source
+from ngramdb.database.queries import info
+from ngramdb.errors import NgramdbError
+from ngramdb.files import Files, Stamp, sync
+from ngramdb.index import current
+from ngramdb.index.trie import Index
+from ngramdb.ingest import reindex, sources, stages
+from ngramdb.ingest.assemble import assemble
+from ngramdb.ingest.load import load
+from ngramdb.ingest.publish import Workshop, publish, rewriting
+from ngramdb.ingest.stages import Corpus
+from ngramdb.ingest.workers import Budget, Scratch, Workers
+from ngramdb.progress import Progress
+from ngramdb.text.tokenisers import TOKENISERS
+
+
+def create(files: Files) -> None:
+    """Make an empty store, unless another process has just made one."""
+    with rewriting(files, Budget.of(None), None) as (shop, stamp):
+        if not stamp:
+            _replace(shop, files, stamp, Settings(), {}, shop.workers)
+
+
+def ingest(
+    files: Files, paths: Sequence[str], options: Mapping[str, Any], config: Config, progress: Progress | None
+) -> dict[str, Any]:
+    began = time.perf_counter()
+    chosen = {**config.settings, **options}
+    with rewriting(files, Budget.of(chosen.get("memory")), progress) as (shop, stamp):
+        before = catalogue.read_settings(shop.connection) if stamp else Settings()
+        stored = catalogue.read_sources(shop.connection) if stamp else []
+        settings = replace(
+            before, **{key: chosen[key] for key in ("order", "tokens", "min_count") if key in chosen}
+        )
+        requests = sources.requests(paths, options.get("source"), options, config, files, stored)
+        kept = [source for source in stored if source.name not in {request.name for request in requests}]
+        if kept and settings.tokens != before.tokens:
+            raise NgramdbError(
+                f"this store holds {before.tokens} tokens, which cannot become {settings.tokens} tokens; "
+                "ingest all of its sources again in one command, or name a new store with --store"
+            )
+        if stamp:
+            _check_recountable(shop, files, stamp, discard_edits=options["discard_edits"])
+
+        workers = shop.workers
+        added = stages.tokenised(requests, settings, files, workers)
+        _replace(
+            shop, files, stamp, settings, restored(shop.connection, kept, workers.scratch) | added, workers
+        )
+    replaced = {source.name for source in stored}
+    ingested = [asdict(source) | {"replaced": source.name in replaced} for source in added]
+    return {"ingested": ingested, **info(files), "seconds": time.perf_counter() - began}
+
+
+def remove(files: Files, name: str, options: Mapping[str, Any], progress: Progress | None) -> dict[str, Any]:
+    with rewriting(files, Budget.of(options.get("memory")), progress) as (shop, stamp):
+        stored = catalogue.read_sources(shop.connection)
+        kept = [source for source in stored if source.name != name]
+        if kept == stored:
+            names = ", ".join(source.name for source in stored) or "none"
+            raise NgramdbError(f"there is no source '{name}'; this store's sources: {names}")
+        settings = catalogue.read_settings(shop.connection)
+        _check_recountable(shop, files, stamp, discard_edits=options["discard_edits"])
+        _replace(
+            shop, files, stamp, settings, restored(shop.connection, kept, shop.workers.scratch), shop.workers
+        )
+    return {"removed": name, **info(files)}
+
+
+def restored(connection: sa.Connection, kept: Sequence[Source], scratch: Scratch) -> Corpus:
+    """Put stored sources' token blocks back into scratch space."""
+    corpus: Corpus = {}
+    for number, source in enumerate(kept):
+        names = corpus[source] = []
+        for data in catalogue.read_blocks(connection, source.name):
+            names.append(f"stored-{number}-{len(names)}")
+            scratch.write(names[-1], data)
+        if not names:
+            raise NgramdbError(
+                f"the tokens of the source '{source.name}' are gone from the store; ingest it again, or remove it"
+            )
+    return corpus
+
+
+def is_edited(shop: Workshop, files: Files, stamp: Stamp) -> bool:
+    """Whether the counts of the copy in use differ from those that ingestion left."""
+    try:
+        index = current.find(files, stamp) or reindex.from_tables(shop, shop.folder / "old.index")
+    except reindex.BadTables:
+        return True
+    return bool(index.footer["digest"] != catalogue.read_settings(shop.connection).digest)
+
+
+def _check_recountable(shop: Workshop, files: Files, stamp: Stamp, *, discard_edits: bool) -> None:
+    if catalogue.read_settings(shop.connection).counts_only:
+        raise NgramdbError(
+            f"{files.store.name} is a counts-only copy, which cannot be recounted; "
+            "change the store that it came from, and export that again"
+        )
+    if not discard_edits and is_edited(shop, files, stamp):
+        raise NgramdbError(
+            f"the counts in {files.store.name} were edited in SQL, and a recount would undo that; "
+            "copy the rows that you need into a table of your own, then add --discard-edits"
+        )
+
+
+def recount(shop: Workshop, settings: Settings, corpus: Corpus, workers: Workers) -> Index:
+    """Fill the workshop's open store, and write its index."""
+    trie = stages.counted(corpus, settings, workers)
+    index = assemble(shop.index, trie, TOKENISERS[settings.tokens], shop.workers)
+    flushed = shop.workers.executor.submit(sync, shop.index)
+    load(shop.connection, index, trie, workers.progress)
+    catalogue.write(shop.connection, replace(settings, digest=index.footer["digest"]), list(corpus))
+    flushed.result()
+    return index
+
+
+def _replace(
+    shop: Workshop, files: Files, stamp: Stamp, settings: Settings, corpus: Corpus, workers: Workers
+) -> None:
+    connection = shop.connection
+    order_before = catalogue.read_settings(connection).order if stamp else 0
+    shop.open_store()
+    if stamp:
+        tables = [schema.count_table(n) for n in range(1, order_before + 1)]
+        snapshot.carry_over(connection, emptied=[*tables, *schema.REFILLED])
+        for table in tables[settings.order :]:
+            connection.exec_driver_sql(f"DROP TABLE IF EXISTS {table}")
+        connection.exec_driver_sql("DETACH ngramdb_old")
+    else:
+        schema.migrate(connection)
+    corpus = dict(sorted(corpus.items(), key=lambda item: item[0].name))
+    for source, names in corpus.items():
+        for number, name in enumerate(names):
+            catalogue.write_block(connection, source.name, number, workers.scratch.read(name))
+    publish(shop, recount(shop, settings, corpus, workers), files, stamp)

@@ -1,0 +1,221 @@
+"""In: a source's files. Out: blocks of its non-empty records in scratch space, in order."""
+
+import codecs
+import io
+import lzma
+import re
+import sys
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, pairwise
+from pathlib import PurePosixPath
+from typing import IO, Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from fsspec.compression import compr
+from fsspec.utils import infer_compression
+
+from ngramdb.errors import NgramdbError
+from ngramdb.index.arrays import TEXT
+from ngramdb.ingest import tabular, units
+from ngramdb.ingest.sources import File, Request, is_hidden
+from ngramdb.ingest.workers import Scratch
+
+if sys.version_info >= (3, 14):
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError
+
+#: Characters in a block, and bytes in the share of a plain file that one worker reads.
+BLOCK = 8 << 20
+SHARE = 24 << 20
+
+_CHUNK = 1 << 20
+_CUTS = {"line": re.compile(rb"\n"), "paragraph": re.compile(rb"\n[ \t\r]*\n")}
+_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f]+")
+
+
+@dataclass(frozen=True)
+class Span:
+    """A whole file, or a range of a plain one that starts and stops between records."""
+
+    file: File
+    unit: str
+    start: int = 0
+    stop: int | None = None
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One worker's task."""
+
+    name: str
+    request: Request
+    spans: list[Span]
+
+
+@dataclass(frozen=True)
+class Block:
+    name: str
+    records: int  # that start in it
+    continues: bool  # its first line is the rest of the record that the block before left open
+
+
+def is_shared_out(file: File, request: Request) -> bool:
+    plain = not infer_compression(file.path) and not tabular.kind(file.path, request.field)
+    return file.size > SHARE and plain and codecs.lookup(request.encoding).name == "utf-8"
+
+
+def share_out(request: Request, file: File) -> list[Span]:
+    """Cut a large plain file between records."""
+    with _explained(file.label, request), file.fs.open(file.path, "rb") as binary:
+        head = binary.read(4 * units.HEAD).decode(errors="ignore")
+        unit = _unit(request.unit, io.StringIO(head, newline=None).read(units.HEAD))
+        cuts = [0]
+        for at in range(SHARE, file.size, SHARE):
+            binary.seek(at)
+            if cut := _CUTS[unit].search(binary.read(min(_CHUNK, SHARE))):
+                cuts.append(at + cut.end())
+    return [Span(file, unit, start, stop) for start, stop in pairwise([*cuts, file.size])]
+
+
+def batches(spans: Iterable[Span]) -> Iterator[list[Span]]:
+    """Group small files, so that each worker's task is worth its cost."""
+    batch, size = [], 0
+    for span in spans:
+        batch.append(span)
+        size += (span.stop or span.file.size) - span.start
+        if size >= BLOCK // 2:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def read(scratch: Scratch, task: Reading) -> tuple[list[Block], set[str]]:
+    """The blocks written, and the units that the files got."""
+    seen: set[str] = set()
+    blocks: list[Block] = []
+    continues = False
+    for text in _cut(chain.from_iterable(_span_text(span, task.request, seen) for span in task.spans)):
+        lines = pc.split_pattern(pa.array([text], TEXT), "\n").flatten()
+        wanted = pc.match_substring_regex(lines, r"[^\pZ\p{Cc}\p{Cf}]").to_numpy(zero_copy_only=False)
+        wanted[0] |= continues
+        block = Block(f"{task.name}-{len(blocks)}", int(wanted.sum()) - continues, continues)
+        continues = bool(wanted[-1])
+        if wanted.any():
+            scratch.put(block.name, pa.table({"record": lines.filter(wanted)}))
+            blocks.append(block)
+    return blocks, seen
+
+
+def _cut(chunks: Iterable[str]) -> Iterator[str]:
+    """Blocks that end with a line where they can, else with a word."""
+    held: list[str] = []
+    size = 0
+    for chunk in chunks:
+        held.append(chunk)
+        size += len(chunk)
+        while size >= BLOCK:
+            text = "".join(held)
+            at = (
+                text.rfind("\n", 0, BLOCK) + 1
+                or max(text.rfind(gap, 0, BLOCK) for gap in " \t\xa0") + 1
+                or BLOCK
+            )
+            yield text[:at]
+            held, size = [text[at:]], len(text) - at
+    yield "".join(held)
+
+
+def _span_text(span: Span, request: Request, seen: set[str]) -> Iterator[str]:
+    """A span's text with one record on each line."""
+    file = span.file
+    with _explained(file.label, request), file.fs.open(file.path, "rb") as binary:
+        if span.stop is not None:
+            binary.seek(span.start)
+            binary = io.BufferedReader(_Limited(binary, span.stop - span.start))
+        for stream, name, label in _unpacked(binary, file.path, file.label):
+            with _explained(label, request):
+                if kind := tabular.kind(name, request.field):
+                    seen.add("row")
+                    yield from tabular.records(stream, kind, label, request)
+                else:
+                    yield from _plain_text(stream, span.unit, label, request, seen)
+                yield "\n"
+
+
+def _unpacked(binary: IO[bytes], name: str, label: str) -> Iterator[tuple[IO[bytes], str, str]]:
+    """Each stream inside a file, with the name that tells its format, and its label."""
+    compression = infer_compression(name)
+    if compression == "zip":
+        with zipfile.ZipFile(binary) as archive:
+            for member in sorted(archive.namelist(), key=PurePosixPath):
+                if not member.endswith("/") and not is_hidden(member):
+                    with archive.open(member) as stream:
+                        yield from _unpacked(stream, member, f"{member} in {label}")
+    elif compression:
+        with compr[compression](binary, mode="rb") as stream:
+            yield from _unpacked(stream, name.rpartition(".")[0], label)
+    else:
+        yield binary, name, label
+
+
+def _plain_text(binary: IO[bytes], unit: str, label: str, request: Request, seen: set[str]) -> Iterator[str]:
+    text = io.TextIOWrapper(binary, request.encoding)
+    head = text.read(units.HEAD).removeprefix("\ufeff")
+    # UTF-16 with no byte-order mark, and some binary files, are valid UTF-8 by chance.
+    if len(_CONTROLS.findall(head[:1000])) > 1 + 0.2 * len(head[:1000]) or head.startswith("%PDF-"):
+        raise UnicodeError
+    unit = _unit(unit, head)
+    if head:
+        seen.add(unit)
+    chunks = chain([head], iter(partial(text.read, _CHUNK), ""))
+    yield from units.unwrap(chunks) if unit == "paragraph" else chunks
+
+
+def _unit(unit: str, head: str) -> str:
+    return units.detect(head) if unit == "auto" else unit
+
+
+@contextmanager
+def _explained(label: str, request: Request) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError as error:
+        raise NgramdbError(
+            f"{label} is not {request.encoding} text; if it is text, name its encoding, as in "
+            "--encoding windows-1252 or --encoding utf-16, and otherwise leave it out"
+        ) from error
+    except (
+        OSError,
+        EOFError,
+        RuntimeError,
+        zipfile.BadZipFile,
+        zlib.error,
+        lzma.LZMAError,
+        ZstdError,
+    ) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise NgramdbError(f"cannot read {label} ({cause}); mend it or leave it out") from error
+
+
+class _Limited(io.RawIOBase):
+    """The next `size` bytes of a file."""
+
+    def __init__(self, file: IO[bytes], size: int) -> None:
+        self._file, self._left = file, size
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._file.read(min(len(buffer), self._left))
+        buffer[: len(data)] = data
+        self._left -= len(data)
+        return len(data)

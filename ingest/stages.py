@@ -1,0 +1,110 @@
+"""The stages that workers run, in order: files to token blocks, and token blocks to a trie."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from functools import partial
+from itertools import chain, pairwise
+
+from ngramdb.database.catalogue import Settings, Source
+from ngramdb.errors import NgramdbError
+from ngramdb.files import Files
+from ngramdb.ingest import count, partition, read, sources, tokenise, vocabulary
+from ngramdb.ingest.count import Counted
+from ngramdb.ingest.slabs import Trie
+from ngramdb.ingest.sources import File, Request
+from ngramdb.ingest.vocabulary import Vocabulary
+from ngramdb.ingest.workers import Workers
+from ngramdb.text.tokenisers import TOKENISERS
+
+#: Each source, with the names of its token blocks in scratch space.
+Corpus = dict[Source, list[str]]
+
+
+def tokenised(requests: Sequence[Request], settings: Settings, store: Files, workers: Workers) -> Corpus:
+    scratch, tokeniser = workers.scratch, TOKENISERS[settings.tokens]
+    files = {request.name: sources.list_files(request, store, scratch) for request in requests}
+    blocks, units = _read(requests, files, workers)
+
+    # Sampling a record that spans blocks needs to know how many of its tokens came before each.
+    sampled = (blocks[request.name] for request in requests if request.sample < 1)
+    left_open = [block for each in sampled for block, after in pairwise(each) if after.continues]
+    lengths = workers.executor.map(partial(tokenise.last_length, scratch, tokeniser), left_open)
+    last_lengths = dict(zip((block.name for block in left_open), lengths, strict=True))
+
+    tasks = [tokenise.tasks(blocks[each.name], each.sample, each.seed, last_lengths) for each in requests]
+    outcomes = iter(
+        list(workers.map("tokenise", partial(tokenise.tokenise, scratch, tokeniser), chain(*tasks)))
+    )
+    scratch.discard(block.name for block in chain(*blocks.values()))
+    corpus = {}
+    for request, own in zip(requests, tasks, strict=True):
+        done = [next(outcomes) for _ in own]
+        source = Source(
+            name=request.name,
+            path=request.place,
+            files=len(files[request.name]),
+            records=sum(each.records for each in done),
+            tokens=sum(each.tokens for each in done),
+            unit=", ".join(sorted(units[request.name])),
+            sample=request.sample,
+            seed=request.seed,
+            ingested_at=datetime.now(UTC).replace(tzinfo=None, microsecond=0),
+        )
+        if not source.tokens:
+            where = ", ".join(
+                "stdin" if path == sources.STDIN else sources.shown(path) for path in request.paths
+            )
+            if own and request.sample < 1:
+                raise NgramdbError(f"a sample of {request.sample:g} keeps nothing of {where}; raise --sample")
+            raise NgramdbError(f"{where} is empty; give a file that holds text")
+        corpus[source] = [each.name for each in done if each.tokens or each.records]
+    return corpus
+
+
+def _read(
+    requests: Sequence[Request], files: dict[str, list[File]], workers: Workers
+) -> tuple[dict[str, list[read.Block]], dict[str, set[str]]]:
+    tasks: list[read.Reading] = []
+    for request in requests:
+        large = [file for file in files[request.name] if read.is_shared_out(file, request)]
+        cut = workers.executor.map(partial(read.share_out, request), large)
+        shared = {file.path: spans for file, spans in zip(large, cut, strict=True)}
+        spans = (shared.get(file.path, [read.Span(file, request.unit)]) for file in files[request.name])
+        for batch in read.batches(chain.from_iterable(spans)):
+            tasks.append(read.Reading(f"text-{len(tasks)}", request, batch))
+
+    blocks: dict[str, list[read.Block]] = {request.name: [] for request in requests}
+    units: dict[str, set[str]] = {request.name: set() for request in requests}
+    outcomes = workers.map("read", partial(read.read, workers.scratch), tasks)
+    for task, (written, seen) in zip(tasks, outcomes, strict=True):
+        blocks[task.request.name] += written
+        units[task.request.name] |= seen
+    return blocks, units
+
+
+def counted_parts(
+    corpus: Corpus, settings: Settings, workers: Workers
+) -> tuple[Vocabulary, Iterator[Counted]]:
+    scratch, order = workers.scratch, settings.order
+    surveys = workers.map("vocabulary", partial(vocabulary.survey, scratch, order), chain(*corpus.values()))
+    words, seen = vocabulary.merge(surveys, TOKENISERS[settings.tokens], settings.min_count)
+    if corpus and words.counts.max() < settings.min_count:
+        raise NgramdbError(f"no word occurs {settings.min_count} times; lower --min-count")
+    if order == 1:
+        return words, iter(())
+
+    part_size = workers.budget.part_size(int(words.counts.sum()), order)
+    layout, tasks = partition.plan(scratch, words, seen, order, part_size)
+    runs = list(chain(*workers.map("partition", partial(partition.partition, scratch, layout), tasks)))
+
+    def parts() -> Iterator[Counted]:
+        work = partial(count.count, scratch, layout, settings.min_count)
+        yield from workers.map("count", work, partition.parts(runs, layout))
+        scratch.discard(run.name for run in runs)
+
+    return words, parts()
+
+
+def counted(corpus: Corpus, settings: Settings, workers: Workers) -> Trie:
+    words, parts = counted_parts(corpus, settings, workers)
+    return count.join(workers.scratch, words, settings.order, settings.min_count, parts)

@@ -1,0 +1,130 @@
+"""In: a block of records. Out: its sampled tokens, as ids into the block's own list of forms.
+
+The store keeps these blocks, so their format is permanent: a zstd Arrow IPC stream of one dictionary
+column. A BREAK comes before each record, and a long record runs on into the source's next block.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ngramdb.index.arrays import TEXT, Array, narrow, spans
+from ngramdb.ingest import sample
+from ngramdb.ingest.read import Block
+from ngramdb.ingest.workers import Scratch, pack
+from ngramdb.text.markers import BREAK
+from ngramdb.text.tokenisers import CHAR, MAX_TOKEN, Tokeniser
+
+
+@dataclass(frozen=True)
+class Tokenising:
+    """One worker's task."""
+
+    block: Block
+    rate: float
+    seed: int
+    first_record: int  # the number, within its source, of the record on the block's first line
+    first_token: int  # how many tokens of that record came in earlier blocks
+
+
+@dataclass(frozen=True)
+class Tokenised:
+    name: str
+    records: int
+    tokens: int
+
+
+def split(records: pa.Array, tokeniser: Tokeniser) -> tuple[pa.Array, Array, Array]:
+    """The distinct forms with BREAK first, every token as an id into them, and each record's length."""
+    if tokeniser is CHAR:
+        points = np.frombuffer("".join(records.to_pylist()).encode("utf-32-le"), np.uint32)
+        used = np.zeros(points.max(initial=0) + 1, np.int32)
+        used[points] = 1
+        forms = pa.array([BREAK, *map(chr, used.nonzero()[0].tolist())], TEXT)
+        return forms, narrow(used.cumsum())[points], pc.utf8_length(records).to_numpy()
+
+    # Tokens never span white space, so only the distinct pieces between it need the tokeniser. Most of
+    # those are plain ASCII words, which every tokeniser leaves whole.
+    pieces = pc.ascii_split_whitespace(records)
+    encoded = pieces.flatten().dictionary_encode()
+    distinct = encoded.dictionary
+    whole = pc.and_(pc.ascii_is_alpha(distinct), pc.less_equal(pc.binary_length(distinct), MAX_TOKEN))
+    others = BREAK.join(["", *distinct.filter(pc.invert(whole)).to_pylist(), ""])
+    parted = pa.array(tokeniser.split(others), TEXT)
+    spelt = pa.concat_arrays([parted, distinct.filter(whole)]).dictionary_encode()
+    codes = spelt.indices.to_numpy()
+
+    whole = whole.to_numpy(zero_copy_only=False)
+    breaks = np.flatnonzero(codes == 0)
+    starts, sizes = np.empty(len(whole), np.int64), np.ones(len(whole), np.int64)
+    starts[~whole], sizes[~whole] = breaks[:-1] + 1, np.diff(breaks) - 1
+    starts[whole] = np.arange(len(parted), len(codes))
+
+    occurrences = encoded.indices.to_numpy().astype(np.intp)
+    sizes = sizes[occurrences]
+    ids = narrow(codes)[spans(starts[occurrences], sizes)]
+    return spelt.dictionary, ids, np.diff(np.append(0, sizes.cumsum())[pieces.offsets.to_numpy()])
+
+
+def last_length(scratch: Scratch, tokeniser: Tokeniser, block: Block) -> int:
+    """The tokens on a block's last line."""
+    return int(split(scratch.get(block.name)["record"].combine_chunks()[-1:], tokeniser)[2][0])
+
+
+def tasks(blocks: Sequence[Block], rate: float, seed: int, last_lengths: dict[str, int]) -> list[Tokenising]:
+    """Place each of a source's blocks among its records, given the lengths of the lines left open."""
+    placed = []
+    record = carried = 0
+    for block in blocks:
+        carried *= block.continues
+        placed.append(Tokenising(block, rate, seed, record - block.continues, carried))
+        carried = carried * (block.records == 0) + last_lengths.get(block.name, 0)
+        record += block.records
+    return placed
+
+
+def tokenise(scratch: Scratch, tokeniser: Tokeniser, task: Tokenising) -> Tokenised:
+    records = scratch.get(task.block.name)["record"].combine_chunks()
+    if task.rate < 1:
+        forms, ids, opens = _sampled(records, tokeniser, task)
+    else:
+        forms, ids, lengths = split(records, tokeniser)
+        opens = (lengths.cumsum() - lengths)[task.block.continues :][lengths[task.block.continues :] > 0]
+    column = pa.DictionaryArray.from_arrays(np.insert(ids, opens, 0), forms)
+    name = f"{task.block.name}.tokens"
+    scratch.write(name, pack(pa.table({"token": column}), "zstd"))
+    return Tokenised(name, len(opens), len(ids))
+
+
+def _sampled(records: pa.Array, tokeniser: Tokeniser, task: Tokenising) -> tuple[pa.Array, Array, Array]:
+    """The sample's forms and tokens, and where its records open."""
+    numbers = task.first_record + np.arange(len(records))
+    earlier = np.zeros(len(records), np.int64)
+    earlier[0] = task.first_token
+    # A record with too few bytes for a second stretch is dropped before the cost of tokenising it.
+    long = earlier + pc.binary_length(records).to_numpy() > sample.STRETCH
+    wanted = long | sample.keeps(task.rate, task.seed, numbers, np.zeros_like(numbers))
+    forms, ids, lengths = split(records.filter(wanted), tokeniser)
+    numbers, earlier = numbers[wanted], earlier[wanted]
+
+    first = earlier // sample.STRETCH
+    counts = np.where(lengths > 0, (earlier + lengths - 1) // sample.STRETCH - first + 1, 0)
+    owners, stretches = np.repeat(np.arange(len(counts)), counts), spans(first, counts)
+    starts = stretches * sample.STRETCH - earlier[owners]
+    sizes = np.minimum(starts + sample.STRETCH, lengths[owners]) - starts.clip(0)
+    kept = sample.keeps(task.rate, task.seed, numbers[owners], stretches)
+    ids = ids[np.repeat(kept, sizes)]
+    opens = (sizes[kept].cumsum() - sizes[kept])[starts[kept] >= 0]
+
+    used = np.zeros(len(forms), bool)  # words outside the sample must not reach the store
+    used[0] = used[ids] = True
+    return forms.filter(used), narrow(used.cumsum() - 1)[ids], opens
+
+
+def load(scratch: Scratch, name: str) -> tuple[pa.Array, Array]:
+    """A token block's forms and ids."""
+    column = scratch.get(name)["token"].chunk(0)
+    return column.dictionary, column.indices.to_numpy()

@@ -1,0 +1,1 @@
+"""One module for each format, numbered in order. A released revision never changes."""

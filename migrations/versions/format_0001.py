@@ -1,0 +1,45 @@
+"""The first format. docs/sql.md describes each table."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    _create(
+        "ngramdb_settings",
+        order=sa.Integer(),
+        tokens=sa.String(),
+        min_count=sa.BigInteger(),
+        counts_only=sa.Boolean(),
+        digest=sa.String(),
+    )
+    _create(
+        "sources",
+        name=sa.String(),
+        path=sa.String(),
+        files=sa.BigInteger(),
+        records=sa.BigInteger(),
+        tokens=sa.BigInteger(),
+        unit=sa.String(),
+        sample=sa.Double(),
+        seed=sa.BigInteger(),
+        ingested_at=sa.DateTime(),
+    )
+    _create("ngramdb_tokens", source=sa.String(), block=sa.BigInteger(), data=sa.LargeBinary())
+    _create("ngramdb_forms", word=sa.String(), form=sa.String())
+    _create(
+        "ngramdb_pruned",
+        n=sa.Integer(),
+        gram=sa.String(),
+        lost_count=sa.BigInteger(),
+        lost_weight=sa.BigInteger(),
+        lost_repeats=sa.BigInteger(),
+    )
+    _create("ngramdb_pruned_weights", n=sa.Integer(), weight=sa.Integer(), grams=sa.BigInteger())
+
+
+def _create(table: str, **columns: object) -> None:
+    op.create_table(table, *(sa.Column(name, kind, nullable=False) for name, kind in columns.items()))  # type: ignore[arg-type]

@@ -1,0 +1,61 @@
+"""What a store says of itself: its settings, its sources, and each source's tokens."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, fields
+from datetime import datetime
+
+import sqlalchemy as sa
+
+
+@dataclass(frozen=True)
+class Settings:
+    order: int = 4
+    tokens: str = "word"
+    min_count: int = 1
+    #: A copy made for sharing keeps no source's tokens, so it cannot be recounted.
+    counts_only: bool = False
+    #: Of the counts as ingestion left them. The tables give another once they are edited.
+    digest: str = ""
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    path: str  # relative to the store's folder
+    files: int
+    records: int
+    tokens: int
+    unit: str
+    sample: float
+    seed: int
+    ingested_at: datetime  # UTC
+
+
+_settings = sa.table("ngramdb_settings", *(sa.column(each.name) for each in fields(Settings)))
+_sources = sa.table("sources", *(sa.column(each.name) for each in fields(Source)))
+_tokens = sa.table("ngramdb_tokens", sa.column("source"), sa.column("block"), sa.column("data"))
+
+
+def read_settings(connection: sa.Connection) -> Settings:
+    return Settings(*connection.execute(sa.select(_settings)).one())
+
+
+def read_sources(connection: sa.Connection) -> list[Source]:
+    return [Source(*row) for row in connection.execute(sa.select(_sources).order_by(_sources.c.name))]
+
+
+def read_blocks(connection: sa.Connection, source: str) -> Iterator[bytes]:
+    """A source's token blocks, fetched singly: a scan would hold 2,048 of them at once."""
+    places = sa.select(sa.column("rowid")).where(_tokens.c.source == source).order_by(_tokens.c.block)
+    for place in connection.scalars(places).all():
+        yield connection.execute(sa.select(_tokens.c.data).where(sa.column("rowid") == place)).scalar_one()
+
+
+def write(connection: sa.Connection, settings: Settings, sources: list[Source]) -> None:
+    connection.execute(sa.insert(_settings).values(asdict(settings)))
+    for source in sources:
+        connection.execute(sa.insert(_sources).values(asdict(source)))
+
+
+def write_block(connection: sa.Connection, source: str, number: int, data: bytes) -> None:
+    connection.execute(sa.insert(_tokens).values(source=source, block=number, data=data))

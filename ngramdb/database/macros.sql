@@ -1,0 +1,28 @@
+-- Stored in the file, for any DuckDB client. The braces are filled in for the store's order and tokeniser.
+
+-- The last tokens of a phrase, as many as the longest context holds.
+CREATE OR REPLACE MACRO ngramdb_tail(phrase) AS
+    list_reverse(list_reverse({tokens})[:{longest}]);
+
+CREATE OR REPLACE MACRO ngramdb_context(tokens) AS coalesce({joined}, '');
+
+-- The words seen after a phrase. C(s) includes the rows that --min-count pruned.
+CREATE OR REPLACE MACRO completions(phrase) AS TABLE
+    WITH seen AS ({rows}),
+    pruned AS (
+        SELECT coalesce(sum(lost_count), 0) AS lost FROM ngramdb_pruned
+        WHERE n = len(ngramdb_tail(phrase)) AND gram = ngramdb_context(ngramdb_tail(phrase))
+    )
+    SELECT next_word, count, (sum(count) OVER () + lost)::BIGINT AS context_count, count / context_count AS ratio
+    FROM seen, pruned
+    ORDER BY count DESC, next_word;
+
+-- A Markov chain's row for one state: the next word is the first whose cumulative exceeds a random number.
+CREATE OR REPLACE MACRO transitions(phrase) AS TABLE
+    SELECT
+        next_word,
+        count,
+        count / sum(count) OVER () AS probability,
+        sum(count) OVER (ORDER BY count DESC, next_word) / sum(count) OVER () AS cumulative
+    FROM completions(phrase)
+    ORDER BY count DESC, next_word;

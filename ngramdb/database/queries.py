@@ -1,0 +1,82 @@
+"""Read-only questions to the store: users' SQL, and `info`."""
+
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.engine.result import IteratorResult, SimpleResultMetaData
+
+from ngramdb.database import catalogue, schema, snapshot
+from ngramdb.database.connection import DATABASE_ERRORS, attach, connect, reason
+from ngramdb.errors import NgramdbError
+from ngramdb.files import Files
+
+Parameters = Sequence[Any] | Mapping[str, Any]
+Result = sa.Result[*tuple[Any, ...]]
+
+_FETCH = 10_000
+
+
+@contextmanager
+def reading(files: Files) -> Iterator[sa.Connection]:
+    """A connection that can neither change the store nor touch another file."""
+    with tempfile.TemporaryDirectory(prefix="ngramdb-") as spill, connect(temp_directory=spill) as connection:
+        attach(connection, files.store, "ngramdb_store")
+        if schema.check_format(connection, files.store) != schema.FORMAT:
+            snapshot.take(connection, files, Path(spill))
+        connection.exec_driver_sql("SET enable_external_access = false; SET lock_configuration = true")
+        yield connection
+
+
+def sql(files: Files, query: str, parameters: Parameters | None) -> Result:
+    """Rows stream from DuckDB. The store is let go once the last is fetched, so at once for a small result."""
+    pages = _pages(files, query, parameters)
+    names = next(pages)
+    ahead = [next(pages, []), next(pages, [])]
+    return IteratorResult(SimpleResultMetaData(names), chain.from_iterable(chain(ahead, pages)))
+
+
+def _pages(files: Files, query: str, parameters: Parameters | None) -> Iterator[Sequence[Any]]:
+    """The column names, then pages of rows."""
+    with reading(files) as connection:
+        try:
+            if isinstance(parameters, Mapping):
+                result = connection.execute(sa.text(query), parameters)
+            else:
+                result = connection.exec_driver_sql(query, tuple(parameters or ()))
+            yield list(result.keys()) if result.returns_rows else []
+            if result.returns_rows:
+                yield from result.partitions(_FETCH)
+        except (*DATABASE_ERRORS, sa.exc.StatementError) as error:
+            said = reason(error)
+            if "read-only mode" in said or "disabled by configuration" in said:
+                said = "sql only reads the store; to change it or to reach other files, use a DuckDB client"
+            raise NgramdbError(said) from error
+
+
+def info(files: Files) -> dict[str, Any]:
+    with reading(files) as connection:
+        settings = catalogue.read_settings(connection)
+        tables = [schema.count_table(n) for n in range(1, settings.order + 1)]
+        return {
+            "store": str(files.store),
+            "format": schema.FORMAT,
+            "order": settings.order,
+            "tokens": settings.tokens,
+            "min_count": settings.min_count,
+            "holds_text": not settings.counts_only,
+            "sources": [asdict(source) for source in catalogue.read_sources(connection)],
+            "rows": {
+                name: connection.scalar(sa.select(sa.func.count()).select_from(sa.table(name)))
+                for name in tables
+            },
+            "bytes": {
+                name: path.stat().st_size if path.exists() else 0
+                for name, path in (("store", files.store), ("index", files.index))
+            },
+        }

@@ -1,0 +1,66 @@
+"""The files of one store, and how to tell that it has changed."""
+
+import os
+import zlib
+from pathlib import Path
+
+Stamp = list[int]
+
+
+class Files:
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        #: Links are resolved, so that a write replaces the store and not a link to it.
+        self.store = Path(path).expanduser().resolve()
+        folder, name = self.store.parent, self.store.name
+        self.wal = folder / f"{name}.wal"
+        self.index = folder / f"{name}.index"
+        self.personal = folder / f"{name}.personal"
+        #: A new index waits here while its store is renamed into place, so readers always find a match.
+        self.next_index = folder / f".{name}.next"
+        self.work = folder / f".{name}.work"
+        self.rebuild = folder / f".{name}.rebuild"
+        self._store, self._wal = str(self.store), str(self.wal)
+
+    @property
+    def cached_index(self) -> Path:
+        """Where the index goes when the store's folder cannot be written."""
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ngramdb"
+        return cache / f"{zlib.crc32(os.fsencode(self.store)):08x}-{self.index.name}"
+
+    def owns(self, path: Path) -> bool:
+        return path in (self.store, self.wal, self.index, self.personal, Path(f"{self.personal}-journal"))
+
+    def stamp(self) -> Stamp:
+        """Differs for each state of the store. Opening the file to look would drop DuckDB's lock on it."""
+        stamp = stamp_of(self._store)
+        return stamp + stamp_of(self._wal) if os.access(self._wal, os.F_OK) else stamp
+
+
+def stamp_of(path: str) -> Stamp:
+    """A file's size and time, or nothing when it is missing."""
+    try:
+        status = os.stat(path)  # noqa: PTH116 - runs for each prediction, where pathlib costs too much
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    return [status.st_size, status.st_mtime_ns]
+
+
+def copy_access(source: Path, target: Path) -> None:
+    """Give `target` the permissions of `source`, and its owner and group as far as we may."""
+    status = source.stat()
+    for owner in (status.st_uid, -1):
+        try:
+            os.chown(target, owner, status.st_gid)
+            break
+        except PermissionError:
+            continue
+    target.chmod(status.st_mode & 0o777)
+
+
+def sync(path: Path) -> None:
+    """Force a file, or a folder's entries, to disk."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

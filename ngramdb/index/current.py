@@ -1,0 +1,26 @@
+"""Finding the index that matches a store as it is now."""
+
+from pathlib import Path
+
+from ngramdb.files import Files, Stamp
+from ngramdb.index import file
+from ngramdb.index.trie import Index
+
+
+def find(files: Files, stamp: Stamp) -> Index | None:
+    # A writer renames next_index to index, so looking in this order cannot miss it.
+    for path in (files.next_index, files.index):
+        if index := _matching(path, stamp):
+            return index
+    return _matching(files.cached_index, stamp)
+
+
+def _matching(path: Path, stamp: Stamp) -> Index | None:
+    found = file.read(path)
+    return Index(*found) if found and found[1].get("stamp") == stamp else None
+
+
+def bind(path: Path, index: Index, stamp: Stamp) -> None:
+    """Record in the index at `path` which state of the store it was made from."""
+    index.footer["stamp"] = stamp
+    file.seal(path, index.footer["body"], index.footer)

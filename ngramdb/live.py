@@ -1,0 +1,74 @@
+"""Keeps a running process's model in step with the store and the learned phrases on disk."""
+
+import os
+import threading
+from functools import partial
+
+from ngramdb.config import Config
+from ngramdb.errors import NgramdbError
+from ngramdb.files import Files, Stamp, stamp_of
+from ngramdb.index import current
+from ngramdb.index.trie import Index
+from ngramdb.model.learned import Learned
+from ngramdb.model.predictor import Predictor
+from ngramdb.personal import News, Personal
+from ngramdb.progress import Progress
+from ngramdb.text.filter import WordFilter
+
+
+def check_exists(files: Files) -> None:
+    if not files.store.is_file():
+        raise NgramdbError(
+            f"there is no store at {files.store}; make one with: ngramdb ingest PATH, or name another with --store"
+        )
+
+
+class Live:
+    def __init__(self, files: Files, config: Config, progress: Progress | None) -> None:
+        self._files, self._config, self._progress = files, config, progress
+        self._personal = str(files.personal)
+        self._lock = threading.Lock()
+        self._state: tuple[Stamp, Stamp, Predictor] | None = None
+        self._news = News()
+        self._last_phrase = 0
+
+    def predictor(self) -> Predictor:
+        """Costs a few system calls when nothing has changed."""
+        state = self._state
+        if state and state[0] == self._files.stamp() and state[1] == self._personal_stamp():
+            return state[2]
+        with self._lock:
+            self._state = self._refreshed()
+            return self._state[2]
+
+    def close(self) -> None:
+        self._state = None
+
+    def _personal_stamp(self) -> Stamp:
+        return stamp_of(self._personal) if os.access(self._personal, os.F_OK) else []
+
+    def _refreshed(self) -> tuple[Stamp, Stamp, Predictor]:
+        predictor = self._state[2] if self._state and self._state[0] == self._files.stamp() else None
+        index = predictor.index if predictor else self._index()
+        personal_stamp = self._personal_stamp()
+        news = Personal(self._files.personal).news(self._news.epoch, self._last_phrase if predictor else 0)
+        learned = predictor.learned if predictor and news.epoch == self._news.epoch else Learned(index)
+        if not predictor or learned is not predictor.learned:
+            self._last_phrase = 0
+        if not predictor or learned is not predictor.learned or news.rules != self._news.rules:
+            lists = [self._config.path(name) for name in self._config.settings.get("filter_lists", ())]
+            predictor = Predictor(index, learned, partial(WordFilter, lists=lists, rules=news.rules))
+        for number, phrase, opens in news.phrases:
+            learned.add(phrase, opens)
+            self._last_phrase = number
+        self._news = News(news.epoch, rules=news.rules)
+        return index.footer.get("stamp", []), personal_stamp, predictor
+
+    def _index(self) -> Index:
+        check_exists(self._files)
+        for _ in range(2):  # a write may land between reading the stamp and looking for its index
+            if index := current.find(self._files, self._files.stamp()):
+                return index
+        from ngramdb.ingest.reindex import rebuild
+
+        return rebuild(self._files, self._config.settings.get("memory"), self._progress)

@@ -1,0 +1,78 @@
+"""Conventions of written prose: what counts as a word, where sentences end, and capitals."""
+
+import unicodedata
+from collections.abc import Sequence
+
+from ngramdb.text.markers import BREAK
+
+#: Marks that say nothing about whether a sentence has started or ended.
+ENCLOSERS = frozenset("\"'()[]«»‹›_*¿¡")
+
+_ENDINGS = frozenset("!?。！？؟।")
+_TITLES = frozenset(
+    ("mr", "mrs", "ms", "dr", "prof", "st", "mt", "sgt", "capt", "lt", "gov", "sen", "messrs")
+)
+_ABBREVIATIONS = _TITLES | {"jr", "sr", "vs", "inc", "ltd", "rep", "rev", "gen", "col", "approx", "vol"}
+_PRONOUN = frozenset(("i", "i'm", "i'd", "i'll", "i've"))
+
+
+def is_wordlike(token: str) -> bool:
+    """Whether a token is worth suggesting: a word, a number or an emoji, not a punctuation mark."""
+    return token.isalnum() or any(
+        char.isalnum() or (char > "\u25ff" and char < "\ufffc") or char > "\uffff"
+        for char in token
+        if unicodedata.category(char)[0] in "LNS"
+    )
+
+
+def is_ending(token: str) -> bool:
+    """Whether a mark can end a sentence. An ellipsis does not."""
+    return token == "." or token[0] in _ENDINGS
+
+
+def is_abbreviation(form: str) -> bool:
+    """Whether a full stop after this form belongs to it: `Dr`, the initial `J`, `U.S`, `e.g`."""
+    if len(form) == 1:
+        return form.isupper() and form != "I"
+    return form.lower() in _ABBREVIATIONS or (form[1] == "." and form[0].isalpha() and form[-2] == ".")
+
+
+def at_sentence_start(forms: Sequence[str]) -> bool:
+    """Whether the word after these forms opens a sentence."""
+    at = len(forms) - 1
+    while at >= 0 and forms[at] in ENCLOSERS:
+        at -= 1
+    if at < 0 or forms[at] == BREAK:
+        return True
+    return is_ending(forms[at]) and not (forms[at] == "." and at > 0 and is_abbreviation(forms[at - 1]))
+
+
+def owns_its_capitals(form: str) -> bool:
+    """Whether opening a sentence cannot explain this form's capitals: `NASA`, `iPhone`, `I`, `Dr`."""
+    word = form.lower()
+    return form[1:] != word[1:] or word in _PRONOUN or word in _TITLES
+
+
+def capitalise(form: str) -> str:
+    """The form as it opens a sentence. `iPhone` stays as it is."""
+    return form[0].title() + form[1:] if form.islower() else form
+
+
+def follow_capitals(form: str, typed: str) -> str:
+    """The form with the capitals that the user has typed so far."""
+    if len(typed) > 1 and typed.isupper() and sum(map(str.isupper, typed)) > 1:
+        return form.upper()
+    if typed[1:] != typed[1:].lower() and form.lower().startswith(typed.lower()):
+        return (
+            "".join(max(a, b, key=str.isupper) for a, b in zip(form, typed, strict=False))
+            + form[len(typed) :]
+        )
+    return capitalise(form) if typed[:1].isupper() else form
+
+
+def plain(word: str) -> str:
+    """The word as typed in a hurry, without apostrophes and accents."""
+    if not word.isascii():
+        bare = (char for char in unicodedata.normalize("NFD", word) if not "\u0300" <= char <= "\u036f")
+        word = unicodedata.normalize("NFC", "".join(bare))
+    return word.replace("'", "")

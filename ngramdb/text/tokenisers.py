@@ -1,0 +1,121 @@
+"""The three tokenisers, for ingestion and queries alike. docs/tokenisers.md numbers their rules.
+
+Text is split into *forms*, which keep their capitals. Folding a form gives the *word* that is counted.
+"""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import cache
+
+import regex
+
+from ngramdb.text.markers import BREAK, START, escape
+
+MAX_TOKEN = 256
+_LOOK_BACK = 16 * MAX_TOKEN
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_GAP = r"\p{Z}\p{Cc}\p{Cf}"
+_KANA = r"\p{Katakana}ー"
+_FIRST = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}{_KANA}]]"
+_RUN = rf"{_FIRST}[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}{_KANA}]]*+"
+_JOINT = r"""
+    ['\-_&@\u200c\u200d]
+  | (?<=\d) [.,:/] (?=\d)
+  | \. (?: (?<=\b\p{L}\.) (?=\p{L}\b) | (?=(?:com|org|net|edu|gov|io)\b)
+         | (?=[\w.-]{1,64}@\w) | (?<=\w@[\w.-]{1,64}) )
+"""
+_WORD = rf"""
+    \n
+  | (?:[Hh]ttps?://|[Ww]ww\.) [^{_GAP}<>"]* [\w/]
+  | [@\#]? {_RUN} (?: (?:{_JOINT}) {_RUN} )*+
+  | [{_KANA}]+
+  | \.+ | -+ | !+ | \?+ | \*+ | _+
+  | (?=[^{_GAP}]) \X
+"""
+_RESPELLINGS = (
+    *((mark, "'") for mark in "’‘ʼ´"),
+    *((mark, '"') for mark in "“”„"),
+    *((mark, "-") for mark in "\u2010\u2011"),
+    *((mark, "") for mark in "\ufeff\u00ad\u2060\u200e\u200f"),
+    ("…", "..."),
+)
+
+
+@cache
+def _word_pattern() -> regex.Pattern[str]:
+    return regex.compile(_WORD, regex.VERBOSE | regex.V1)
+
+
+class Tokeniser:
+    """The `whitespace` tokeniser, and the base of the others."""
+
+    name = "whitespace"
+    joiner = " "
+    _pattern = re.compile(rf"[^\s\x00-\x1f]{{1,{MAX_TOKEN}}}|\n")
+
+    def split(self, text: str) -> list[str]:
+        """The forms of `text`, with a BREAK for each line break."""
+        return self._pattern.findall(text)
+
+    def fold(self, form: str) -> str:
+        return escape(form)
+
+    def tail(self, text: str, count: int) -> list[str]:
+        """At least the last `count` forms of the last line, or all of them after a BREAK."""
+        forms: list[str] = []
+        line = text[-_LOOK_BACK:].rpartition("\n")[2]
+        while len(forms) < count:
+            pieces = line.rsplit(None, 1)
+            if not pieces:
+                return [BREAK, *forms]
+            forms[:0] = self.split(pieces.pop())
+            line = pieces[0] if pieces else ""
+        return forms
+
+    def context(self, words: Sequence[str]) -> str:
+        """The `context` column for these words."""
+        return " ".join(words)
+
+
+class WordTokeniser(Tokeniser):
+    name = "word"
+
+    def split(self, text: str) -> list[str]:
+        if not text.isascii():
+            for mark, spelling in _RESPELLINGS:
+                text = text.replace(mark, spelling)
+            text = unicodedata.normalize("NFC", text)
+        elif text.isalpha() and len(text) <= MAX_TOKEN:
+            return [text]
+        forms: list[str] = _word_pattern().findall(text, concurrent=False)
+        if len(text) > MAX_TOKEN and max(map(len, forms), default=0) > MAX_TOKEN:
+            return [form[at : at + MAX_TOKEN] for form in forms for at in range(0, len(form), MAX_TOKEN)]
+        return forms
+
+    def fold(self, form: str) -> str:
+        # Lowering a dotted capital I leaves a combining dot that no typed word has.
+        return form.lower().replace("i\u0307", "i")
+
+
+class CharTokeniser(Tokeniser):
+    name = "char"
+    joiner = ""
+
+    def split(self, text: str) -> list[str]:
+        return list(text)
+
+    def tail(self, text: str, count: int) -> list[str]:
+        line = text[-count:].rpartition("\n")[2]
+        return list(line) if len(line) == count else [BREAK, *line]
+
+    def context(self, words: Sequence[str]) -> str:
+        if words and words[0] == START:
+            return START + escape("".join(words[1:]))
+        return escape("".join(words))
+
+
+WORD = WordTokeniser()
+CHAR = CharTokeniser()
+TOKENISERS: dict[str, Tokeniser] = {each.name: each for each in (WORD, CHAR, Tokeniser())}
