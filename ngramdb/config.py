@@ -68,6 +68,9 @@ _CHECKS: dict[str, Callable[[str, Any], object]] = {
     "memory": lambda _, value: parse_size(value),
     "filter": partial(check_choice, choices=FILTERS),
     "filter_lists": _check_texts,
+    "semantic_model": _check_text,
+    "cluster": _check_text,
+    "scratch": _check_text,
 }
 
 

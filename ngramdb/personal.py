@@ -95,7 +95,7 @@ class Personal:
         return len(lines)
 
     def forget(self, text: str | None) -> int:
-        """Cut words out of every phrase that holds them, or with None drop all. Returns the phrases changed."""
+        """Cut words out of every phrase, or with None drop all. Returns the phrases changed."""
         words = [WORD.fold(form) for form in WORD.split(" ".join((text or "").split()))]
         if text is not None and not words:
             raise UsageError("give the word or phrase to forget, or --all for everything")

@@ -14,6 +14,11 @@ _COMMANDS = {
     "Build": ("building", ("demo", "init", "ingest", "remove")),
     "Suggest": ("suggesting", ("predict", "complete", "type")),
     "Query": ("querying", ("info", "sql")),
+    "Generate": ("generating", ("generate",)),
+    "Measure": ("measuring", ("score", "evaluate", "study")),
+    "Export": ("exporting", ("export",)),
+    "Serve": ("serving", ("serve",)),
+    "Refit": ("refitting", ("refit",)),
     "Teach": ("teaching", ("learn", "learned", "forget", "block", "allow")),
 }
 

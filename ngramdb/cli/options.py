@@ -40,6 +40,10 @@ Unit = Annotated[
 ]
 
 
-def open_store(path: str | None) -> Store:
+Semantic = Annotated[bool, typer.Option("--semantic", help="Also use the meaning of the whole text.")]
+SemanticModel = Annotated[str | None, setting("semantic-model", "A causal model's name or folder.", "MODEL")]
+
+
+def open_store(path: str | None, semantic: bool = False, model: str | None = None) -> Store:
     config = Config.load()
-    return Store(path or config.store, config, progress)
+    return Store(path or config.store, config, progress, semantic=semantic and (model or True))

@@ -26,7 +26,7 @@ Layer = tuple[Column, Column, int, int, float, Sequence[float], Ranking, int, in
 
 
 def outcomes(index: Index) -> int:
-    """What can come next: any word, the end marker, or an unknown word, which takes the start marker's place."""
+    """What can come next: any word, the end marker, or, in the start marker's place, an unknown word."""
     return index.vocabulary.size
 
 

@@ -1,0 +1,7 @@
+"""Methods for exporting."""
+
+from ngramdb.store.base import Base
+
+
+class Exporting(Base):
+    pass

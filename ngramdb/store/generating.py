@@ -1,0 +1,7 @@
+"""Methods for generating."""
+
+from ngramdb.store.base import Base
+
+
+class Generating(Base):
+    pass

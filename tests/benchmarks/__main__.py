@@ -1,0 +1,19 @@
+import argparse
+import pkgutil
+from importlib import import_module
+from pathlib import Path
+
+from tests.benchmarks.harness import Bench
+
+topics = [each.name for each in pkgutil.iter_modules([str(Path(__file__).parent)])]
+topics = [name for name in topics if name not in ("__main__", "harness", "peers")]
+
+parser = argparse.ArgumentParser(description="Time ngramdb beside its peers, as Markdown tables.")
+parser.add_argument("topics", nargs="*", help=f"any of {', '.join(topics)}; by default all")
+parser.add_argument("--corpora", type=Path, required=True, help="laid out as docs/benchmarks.md says")
+parser.add_argument("--work", type=Path, default=Path("build/bench"), help="for stores and unpacked text")
+arguments = parser.parse_args()
+
+for topic in arguments.topics or topics:
+    print(f"\n## {topic}\n\n| Job | ngramdb | Peer | Ratio |\n|---|---|---|---|", flush=True)
+    import_module(f"tests.benchmarks.{topic}").run(Bench(arguments.corpora, arguments.work))
