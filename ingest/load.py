@@ -61,7 +61,7 @@ def _pruned(index: Index, trie: Trie) -> Iterator[pa.Table]:
 
 
 def _insert(connection: sa.Connection, table: str, rows: pa.Table | pa.RecordBatchReader) -> None:
-    # Handed a bare stream, DuckDB pulls a batch when it needs one. Handed a reader, it lets Arrow read far ahead.
+    # From a bare stream, DuckDB pulls each batch as it needs it. A reader would be read far ahead.
     driver: Any = connection.connection.driver_connection
     driver.register("ngramdb_rows", rows.__arrow_c_stream__())
     connection.exec_driver_sql(f"INSERT INTO {table} BY NAME FROM ngramdb_rows")

@@ -115,9 +115,7 @@ def _level(shop: Workshop, n: int, order: int) -> list[Slab]:
         return "".join(pattern.format(at=at, source=at + first - 1) for at in range(1, n + 1))
 
     joins = ids(" JOIN numbered AS t{at} ON t{at}.word = tokens[{at}]")
-    rows = [
-        f"SELECT {ids('t{at}.id AS w{at}, ')} * EXCLUDE (tokens{ids(', t{at}.word, t{at}.id')}) FROM parsed_{n} {joins}"
-    ]
+    rows = [f"SELECT {ids('t{at}.id AS w{at}, ')} parsed.* EXCLUDE tokens FROM parsed_{n} AS parsed {joins}"]
     if n < order:
         rows.append(f"SELECT {ids('w{at}, ')} 1 AS fanout FROM level_{n + 1}")
     if 0 < n < order:
@@ -151,7 +149,7 @@ def _batches(connection: sa.Connection, query: str) -> Iterator[pa.RecordBatch]:
 _CHARS = r"""
     list_concat(
         CASE WHEN starts_with({0}, '<s>') THEN ['<s>'] END,
-        regexp_extract_all(regexp_replace(regexp_replace({0}, '^<s>', ''), '\\(\\*</?s>)', '\1', 'g'), '(?s:.)')
+        {0}.regexp_replace('^<s>', '').regexp_replace('\\(\\*</?s>)', '\1', 'g').regexp_extract_all('(?s:.)')
     )"""
 _BAD_ROW = """
     SELECT context, next_word, count FROM {table}
@@ -179,7 +177,7 @@ _SPELLING = """
 _LEVEL = """
     CREATE TEMP TABLE level_{n} AS
     SELECT {ids} counts, fanout, lost_count, lost_weight,
-           CASE WHEN counts > 0 THEN greatest(counts - repeats, least(extensions, counts), 1) ELSE 0 END AS weights
+           least(counts, greatest(counts - repeats, extensions, 1)) AS weights
     FROM (
         SELECT {ids} coalesce(sum(COLUMNS('counts|fanout|lost|repeats|extensions|pinned')), 0)::BIGINT
         FROM ({rows}) GROUP BY ALL

@@ -15,6 +15,7 @@ class Files:
         self.wal = folder / f"{name}.wal"
         self.index = folder / f"{name}.index"
         self.personal = folder / f"{name}.personal"
+        self.weights = folder / f"{name}.weights"
         #: A new index waits here while its store is renamed into place, so readers always find a match.
         self.next_index = folder / f".{name}.next"
         self.work = folder / f".{name}.work"
@@ -28,7 +29,14 @@ class Files:
         return cache / f"{zlib.crc32(os.fsencode(self.store)):08x}-{self.index.name}"
 
     def owns(self, path: Path) -> bool:
-        return path in (self.store, self.wal, self.index, self.personal, Path(f"{self.personal}-journal"))
+        return path in (
+            self.store,
+            self.wal,
+            self.index,
+            self.weights,
+            self.personal,
+            Path(f"{self.personal}-journal"),
+        )
 
     def stamp(self) -> Stamp:
         """Differs for each state of the store. Opening the file to look would drop DuckDB's lock on it."""

@@ -30,7 +30,8 @@ def info(store: StorePath = None, json: Json = False) -> None:
     print_rows(facts)
     if facts["holds_text"]:
         output.say(
-            "The text can be recovered from this store. To share counts alone: ngramdb export FILE --format duckdb"
+            "The text can be recovered from this store. "
+            "To share counts alone: ngramdb export FILE --format duckdb"
         )
     else:
         output.say("This is a counts-only copy. Unless it is pruned, its rare n-grams still quote the text.")

@@ -34,7 +34,7 @@ def reading(files: Files) -> Iterator[sa.Connection]:
 
 
 def sql(files: Files, query: str, parameters: Parameters | None) -> Result:
-    """Rows stream from DuckDB. The store is let go once the last is fetched, so at once for a small result."""
+    """Rows stream from DuckDB. The store is let go after the last, so at once for a small result."""
     pages = _pages(files, query, parameters)
     names = next(pages)
     ahead = [next(pages, []), next(pages, [])]

@@ -20,7 +20,7 @@ _TIER = 1e-18
 
 NO_DISCOUNT = (0.0, 0.0, 0.0, 0.0)
 
-#: words, values, first, stop, scale, discounts, ranking, context, depth: a tuple, as it is quickest to unpack.
+#: words, values, first, stop, scale, discounts, ranking, context, depth. A tuple is quickest to unpack.
 #: `context` is a node of the index and `depth` its length; both are -1 in a layer of learned text.
 Layer = tuple[Column, Column, int, int, float, Sequence[float], Ranking, int, int]
 

@@ -18,7 +18,12 @@ PathLike = str | os.PathLike[str]
 
 class Base:
     def __init__(
-        self, path: PathLike, config: Config | None = None, progress: Progress | None = None
+        self,
+        path: PathLike,
+        config: Config | None = None,
+        progress: Progress | None = None,
+        *,
+        semantic: bool | str = False,
     ) -> None:
         self.files = Files(path)
         self.config = config or Config()
