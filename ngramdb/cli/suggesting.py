@@ -10,10 +10,12 @@ from typing import Annotated, Any
 import typer
 
 from ngramdb.cli import output
-from ngramdb.cli.options import Filter, Json, K, Method, StorePath, open_store
+from ngramdb.cli.options import Filter, Json, K, Method, Semantic, SemanticModel, StorePath, open_store
 from ngramdb.errors import NgramdbError, UsageError
 from ngramdb.model.smoothing import KNESER_NEY
 from ngramdb.model.suggestion import Suggestion
+
+SEMANTIC = f"{KNESER_NEY} and the meaning of the text"
 
 Text = Annotated[str | None, typer.Argument(help="What has been typed so far.", show_default=False)]
 Batch = Annotated[
@@ -26,6 +28,8 @@ def predict(
     k: K = 5,
     method: Method = KNESER_NEY,
     filter: Filter = None,
+    semantic: Semantic = False,
+    semantic_model: SemanticModel = None,
     batch: Batch = None,
     store: StorePath = None,
     json: Json = False,
@@ -34,7 +38,9 @@ def predict(
 
     Example: ngramdb predict "i want to"
     """
-    _answer(partial(open_store(store).predict, k=k, method=method, filter=filter), text, batch, method, json)
+    opened = open_store(store, semantic, semantic_model)
+    suggest = partial(opened.predict, k=k, method=method, filter=filter, semantic=semantic)
+    _answer(suggest, text, batch, SEMANTIC if semantic else method, json)
 
 
 def complete(
@@ -42,6 +48,8 @@ def complete(
     k: K = 5,
     method: Method = KNESER_NEY,
     filter: Filter = None,
+    semantic: Semantic = False,
+    semantic_model: SemanticModel = None,
     phrases: Annotated[bool, typer.Option("--phrases", help="Also offer nearly certain phrases.")] = False,
     batch: Batch = None,
     store: StorePath = None,
@@ -51,14 +59,17 @@ def complete(
 
     Example: ngramdb complete "i want to g"
     """
-    suggest = partial(open_store(store).complete, k=k, method=method, filter=filter, phrases=phrases)
-    _answer(suggest, text, batch, method, json)
+    opened = open_store(store, semantic, semantic_model)
+    suggest = partial(opened.complete, k=k, method=method, filter=filter, phrases=phrases, semantic=semantic)
+    _answer(suggest, text, batch, SEMANTIC if semantic else method, json)
 
 
 def type_(
     k: K = 5,
     method: Method = KNESER_NEY,
     filter: Filter = None,
+    semantic: Semantic = False,
+    semantic_model: SemanticModel = None,
     learn: Annotated[bool, typer.Option("--learn", help="Learn each line that you finish.")] = False,
     store: StorePath = None,
 ) -> None:
@@ -67,8 +78,8 @@ def type_(
         raise UsageError("type needs a terminal; for piped text, use: ngramdb complete --batch -")
     from ngramdb.cli.prompt import lines
 
-    opened = open_store(store)
-    suggest = partial(opened.complete, k=k, method=method, filter=filter)
+    opened = open_store(store, semantic, semantic_model)
+    suggest = partial(opened.complete, k=k, method=method, filter=filter, semantic=semantic)
     suggest("")  # any error comes before the screen is taken over
     output.end_progress()
     for line in lines(suggest, opened.predictor().index.tokeniser.joiner):

@@ -1,0 +1,75 @@
+"""The mixing weights: those shipped, and those that `refit` keeps beside a store."""
+
+import json
+import math
+import os
+from pathlib import Path
+
+from ngramdb.errors import NgramdbError
+from ngramdb.files import Files, copy_access, sync
+
+#: docs/semantic.md says what each means. features.py computes them, in this order.
+FEATURES = (
+    "model",
+    "counts",
+    "either",
+    "frequency",
+    "share",
+    "pieces",
+    "repeated",
+    "repeated_frequency",
+    "last",
+)
+
+#: For each stage of a text, a weight for each feature.
+Weights = dict[str, list[float]]
+
+SHIPPED: Weights = {
+    "first": [0.1, 0.9, 0, 0, 0, 0, 0, 0, 0],
+    "later": [0.7, 0.35, 0, -0.1, 0, 0, 0, 0, 0],
+}
+
+
+def named(weights: Weights) -> dict[str, dict[str, float]]:
+    return {stage: dict(zip(FEATURES, values, strict=True)) for stage, values in weights.items()}
+
+
+def read(files: Files, model: str) -> Weights:
+    """The store's own weights for this model, or the shipped ones."""
+    return _kept(files.weights).get(model, SHIPPED)
+
+
+def keep(files: Files, model: str, weights: Weights) -> None:
+    """Replace one model's weights. A reader sees the old file or the new."""
+    kept = _kept(files.weights) | {model: weights}
+    draft = files.weights.with_name(f".{files.weights.name}.{os.getpid()}")
+    try:
+        draft.write_text(json.dumps({name: named(each) for name, each in kept.items()}, indent=2) + "\n")
+        copy_access(files.store, draft)
+        sync(draft)
+        draft.replace(files.weights)
+    except OSError as error:
+        draft.unlink(missing_ok=True)
+        raise NgramdbError(
+            f"cannot write {files.weights} ({error.strerror}); make the store's folder writable"
+        ) from error
+
+
+def _kept(path: Path) -> dict[str, Weights]:
+    try:
+        return {
+            model: {stage: [_number(stages[stage][name]) for name in FEATURES] for stage in SHIPPED}
+            for model, stages in json.loads(path.read_bytes()).items()
+        }
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise NgramdbError(
+            f"cannot read the weights in {path}; delete it to use the shipped ones, or to refit afresh"
+        ) from error
+
+
+def _number(value: float) -> float:
+    if not math.isfinite(value):
+        raise ValueError(value)
+    return value
