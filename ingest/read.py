@@ -37,7 +37,6 @@ SHARE = 24 << 20
 
 _CHUNK = 1 << 20
 _CUTS = {"line": re.compile(rb"\n"), "paragraph": re.compile(rb"\n[ \t\r]*\n")}
-_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f]+")
 
 
 @dataclass(frozen=True)
@@ -146,7 +145,7 @@ def _span_text(span: Span, request: Request, seen: set[str]) -> Iterator[str]:
                     seen.add("row")
                     yield from tabular.records(stream, kind, label, request)
                 else:
-                    yield from _plain_text(stream, span.unit, label, request, seen)
+                    yield from _plain_text(stream, span.unit, request.encoding, seen)
                 yield "\n"
 
 
@@ -166,14 +165,11 @@ def _unpacked(binary: IO[bytes], name: str, label: str) -> Iterator[tuple[IO[byt
         yield binary, name, label
 
 
-def _plain_text(binary: IO[bytes], unit: str, label: str, request: Request, seen: set[str]) -> Iterator[str]:
-    text = io.TextIOWrapper(binary, request.encoding)
-    head = text.read(units.HEAD).removeprefix("\ufeff")
-    # UTF-16 with no byte-order mark, and some binary files, are valid UTF-8 by chance.
-    if len(_CONTROLS.findall(head[:1000])) > 1 + 0.2 * len(head[:1000]) or head.startswith("%PDF-"):
-        raise UnicodeError
+def _plain_text(binary: IO[bytes], unit: str, encoding: str, seen: set[str]) -> Iterator[str]:
+    text = io.TextIOWrapper(binary, encoding)
+    head = units.opening(text.read(units.HEAD))
     unit = _unit(unit, head)
-    if head:
+    if head.strip():
         seen.add(unit)
     chunks = chain([head], iter(partial(text.read, _CHUNK), ""))
     yield from units.unwrap(chunks) if unit == "paragraph" else chunks
@@ -200,6 +196,7 @@ def _explained(label: str, request: Request) -> Iterator[None]:
         zlib.error,
         lzma.LZMAError,
         ZstdError,
+        pa.ArrowInvalid,
     ) as error:
         cause = getattr(error, "strerror", None) or error
         raise NgramdbError(f"cannot read {label} ({cause}); mend it or leave it out") from error

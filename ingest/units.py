@@ -11,6 +11,17 @@ _BLANKS = " \t\f\v\0\x1a\xa0\ufeff"
 _BLANK_LINES = re.compile(rf"\n(?:[{_BLANKS}]*\n)+")
 _WRAP = re.compile(r"\n[ \t]*")
 _CLOSED = re.compile(r"[.!?][\"'’”)]?$")
+_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f]+")
+#: Where the parts average more lines than this, the blank lines between them are strays.
+_PARAGRAPH_LINES = 50
+
+
+def opening(head: str) -> str:
+    """A file's first text without its byte-order mark. Raises UnicodeError if it is not text after all:
+    UTF-16 with no mark, and some binary files, are valid UTF-8 by chance."""
+    if len(_CONTROLS.findall(head[:1000])) > 1 + 0.2 * len(head[:1000]) or head.startswith("%PDF-"):
+        raise UnicodeError
+    return head.removeprefix("\ufeff")
 
 
 def detect(head: str) -> str:
@@ -20,7 +31,7 @@ def detect(head: str) -> str:
         part.strip("\n" + _BLANKS).split("\n") for part in _BLANK_LINES.split(head.strip("\n" + _BLANKS))
     ]
     inner = [(line.rstrip(), after) for lines in parts for line, after in pairwise(lines)]
-    if len(parts) < 2 or not inner:
+    if len(parts) < 2 or not 0 < len(inner) < _PARAGRAPH_LINES * len(parts):
         return "line"
     width = sorted(len(line) for line, _ in inner)[len(inner) * 9 // 10]
     wrapped = sum(
@@ -37,4 +48,6 @@ def unwrap(chunks: Iterable[str]) -> Iterator[str]:
         text = held + chunk
         body = text.rstrip("\n" + _BLANKS)
         held = text[len(body) :]
+        if len(held) > HEAD:  # blanks without end must not pile up
+            held = "\n" * min(held.count("\n"), 2) or " "
         yield "\n".join(_WRAP.sub(" ", part.replace(" \n", "\n")) for part in _BLANK_LINES.split(body))
