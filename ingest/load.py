@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from ngramdb.database import schema
 from ngramdb.index.arrays import ROWS, Grams, table_rows
 from ngramdb.index.trie import Index
-from ngramdb.ingest.slabs import LOST, Trie
+from ngramdb.ingest.slabs import Trie
 from ngramdb.progress import Progress
 
 
@@ -39,24 +39,32 @@ def load(connection: sa.Connection, index: Index, trie: Trie, progress: Progress
 
     forms = pa.table({"word": trie.words, "form": trie.usual})
     _insert(connection, "ngramdb_forms", forms.filter(pc.not_equal(trie.usual, "")))
-    for table in _pruned(index, trie):
-        _insert(connection, "ngramdb_pruned", table)
+    for table, rows in _pruned(index, trie):
+        _insert(connection, table, rows)
     orders, weights = trie.pruned_spectra.nonzero()
     spectra = {"n": orders + 1, "weight": weights + 1, "grams": trie.pruned_spectra[orders, weights]}
     _insert(connection, "ngramdb_pruned_weights", pa.table(spectra))
 
 
-def _pruned(index: Index, trie: Trie) -> Iterator[pa.Table]:
+def _pruned(index: Index, trie: Trie) -> Iterator[tuple[str, pa.Table]]:
+    """What pruned rows gave to the n-grams that are left, so that the tables alone define the model."""
     grams = Grams.of(index)
     for n, slabs in enumerate(trie.levels):
         first = 0
         for slab in slabs:
-            if any(slab.peaks.get(name) for name in LOST):
+            if slab.peaks.get("lost_count"):
                 columns = slab.load()
-                table = {"n": np.full(slab.size, n), "gram": grams.as_contexts(n, first, first + slab.size)}
-                table |= {name: columns[name] for name in LOST}
-                yield pa.table(table).filter(np.any([columns[name] > 0 for name in LOST], axis=0))
-                index.release()
+                table = {
+                    "n": np.full(slab.size, n + 1),
+                    "context": grams.as_contexts(n, first, first + slab.size),
+                }
+                table |= {name: columns[name] for name in ("lost_count", "lost_weight")}
+                yield "ngramdb_pruned", pa.table(table).filter(columns["lost_count"] > 0)
+            if slab.peaks.get("lost_repeats"):
+                rows = pa.Table.from_batches(grams.rows(n, slab.load()["lost_repeats"], first))
+                rows = rows.rename_columns({"count": "lost_repeats"})
+                yield "ngramdb_pruned_repeats", rows.append_column("n", [np.full(len(rows), n)])
+            index.release()
             first += slab.size
 
 

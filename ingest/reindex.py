@@ -91,10 +91,10 @@ def _limit(shop: Workshop, *, sorts: bool) -> None:
 
 
 def _parse(connection: sa.Connection, n: int, tokeniser: Tokeniser) -> None:
-    """A view of the rows about n-grams, from the count table and the side table, each with its tokens."""
+    """A view of the rows about n-grams, from the count table and the side tables, each with its tokens."""
     split = _CHARS if tokeniser is CHAR else "string_split({0}, ' ')"
     tokens = "[next_word]" if n == 1 else f"list_append({split.format('context')}, next_word)"
-    rows = _PRUNED_ROWS.format(n=n, tokens=split.format("gram") if n else "[]::VARCHAR[]")
+    rows = _PRUNED_ROWS.format(n=n, tokens=split.format("context") if n else "[]::VARCHAR[]")
     if n:
         table = schema.count_table(n)
         bad = connection.exec_driver_sql(_BAD_ROW.format(table=table, tokens=tokens, n=n)).first()
@@ -103,7 +103,7 @@ def _parse(connection: sa.Connection, n: int, tokeniser: Tokeniser) -> None:
                 f"{table} has the row {tuple(bad)}, but needs {n - 1} tokens of context, "
                 "one next word, and a count from 0 to 10^12"
             )
-        rows += _COUNT_ROWS.format(table=table, tokens=tokens)
+        rows += _COUNT_ROWS.format(table=table, tokens=tokens, n=n)
     connection.exec_driver_sql(f"CREATE TEMP VIEW parsed_{n} AS {rows}")
 
 
@@ -158,11 +158,14 @@ _BAD_ROW = """
     LIMIT 1
 """
 _PRUNED_ROWS = """
-    SELECT {tokens} AS tokens, 0 AS counts, lost_count, lost_weight, lost_repeats AS repeats,
+    SELECT {tokens} AS tokens, 0 AS counts, lost_count, lost_weight, 0 AS repeats,
            0 AS fanout, 0 AS extensions, 0 AS pinned
-    FROM ngramdb_pruned WHERE n = {n}
+    FROM ngramdb_pruned WHERE n = {n} + 1
 """
-_COUNT_ROWS = "UNION ALL SELECT {tokens}, count, 0, 0, 0, 0, 0, 0 FROM {table} WHERE count > 0"
+_COUNT_ROWS = """
+    UNION ALL SELECT {tokens}, count, 0, 0, 0, 0, 0, 0 FROM {table} WHERE count > 0
+    UNION ALL SELECT {tokens}, 0, 0, 0, lost_repeats, 0, 0, 0 FROM ngramdb_pruned_repeats WHERE n = {n}
+"""
 _VOCABULARY = """
     CREATE TEMP TABLE numbered AS
     SELECT word, (row_number() OVER (ORDER BY word) - 1)::UINTEGER AS id

@@ -1,5 +1,7 @@
 """The first format. docs/sql.md describes each table."""
 
+from typing import Any
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -33,13 +35,19 @@ def upgrade() -> None:
     _create(
         "ngramdb_pruned",
         n=sa.Integer(),
-        gram=sa.String(),
+        context=sa.String(),
         lost_count=sa.BigInteger(),
         lost_weight=sa.BigInteger(),
+    )
+    _create(
+        "ngramdb_pruned_repeats",
+        n=sa.Integer(),
+        context=sa.String(),
+        next_word=sa.String(),
         lost_repeats=sa.BigInteger(),
     )
     _create("ngramdb_pruned_weights", n=sa.Integer(), weight=sa.Integer(), grams=sa.BigInteger())
 
 
-def _create(table: str, **columns: object) -> None:
-    op.create_table(table, *(sa.Column(name, kind, nullable=False) for name, kind in columns.items()))  # type: ignore[arg-type]
+def _create(table: str, **columns: sa.types.TypeEngine[Any]) -> None:
+    op.create_table(table, *(sa.Column(name, kind, nullable=False) for name, kind in columns.items()))

@@ -11,7 +11,7 @@ CREATE OR REPLACE MACRO completions(phrase) AS TABLE
     WITH seen AS ({rows}),
     pruned AS (
         SELECT coalesce(sum(lost_count), 0) AS lost FROM ngramdb_pruned
-        WHERE n = len(ngramdb_tail(phrase)) AND gram = ngramdb_context(ngramdb_tail(phrase))
+        WHERE n = len(ngramdb_tail(phrase)) + 1 AND context = ngramdb_context(ngramdb_tail(phrase))
     )
     SELECT next_word, count, (sum(count) OVER () + lost)::BIGINT AS context_count, count / context_count AS ratio
     FROM seen, pruned

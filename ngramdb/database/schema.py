@@ -9,11 +9,12 @@ import sqlalchemy as sa
 from ngramdb.errors import NgramdbError
 from ngramdb.text.tokenisers import CHAR, WORD, Tokeniser
 
-#: The newest revision in `migrations/`.
+REVISIONS = "ngramdb.migrations:."
+#: The newest of them.
 FORMAT = "0001"
 
 #: Tables that a recount fills, besides the count tables.
-DERIVED = ("ngramdb_forms", "ngramdb_pruned", "ngramdb_pruned_weights")
+DERIVED = ("ngramdb_forms", "ngramdb_pruned", "ngramdb_pruned_repeats", "ngramdb_pruned_weights")
 #: Those, and the catalogue: all that a write fills afresh.
 REFILLED = (*DERIVED, "ngramdb_settings", "ngramdb_tokens", "sources")
 
@@ -38,7 +39,7 @@ def migrate(connection: sa.Connection) -> None:
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", "ngramdb.migrations:.")
+    config.set_main_option("script_location", REVISIONS)
     command.upgrade(config, "head")
 
 

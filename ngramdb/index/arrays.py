@@ -82,14 +82,14 @@ class Grams:
         grams = ([START if char == BREAK else char for char in gram] for gram in joined.to_pylist())
         return pa.array(map(CHAR.context, grams), TEXT)
 
-    def rows(self, n: int, counts: Array) -> Iterator[pa.RecordBatch]:
-        """The rows of `ngrams_n`, in order. A node with no count is a context only, and has no row."""
-        for first in range(0, len(counts), BATCH):
-            stop = min(first + BATCH, len(counts))
+    def rows(self, n: int, counts: Array, start: int = 0) -> Iterator[pa.RecordBatch]:
+        """Rows as in `ngrams_n`, for the nodes from `start` on. A node with no count has no row."""
+        for first in range(start, start + len(counts), BATCH):
+            stop = min(first + BATCH, start + len(counts))
             low, high, parents = self._parents(n, first, stop)
             contexts = self.as_contexts(n - 1, low, high).take(parents)
             words = self._vocabulary.take(self._words[n - 1][first:stop])
-            seen = counts[first:stop].astype(np.int64)
+            seen = counts[first - start : stop - start].astype(np.int64)
             batch = pa.record_batch([contexts, words, seen], schema=ROWS)
             yield batch if seen.all() else batch.filter(seen > 0)
 

@@ -17,7 +17,7 @@ from ngramdb.store.suggesting import Suggesting
 from ngramdb.store.teaching import Teaching
 
 
-class Store(Building, Querying, Suggesting, Teaching, Generating, Measuring, Exporting):
+class Store(Measuring, Exporting, Generating, Building, Querying, Suggesting, Teaching):
     """A store on disk. It follows the file: another process's ingest or learning shows at the next call."""
 
 

@@ -1,0 +1,97 @@
+"""The slow, plain twins that the fast code is tested against."""
+
+from collections import Counter, defaultdict
+
+from hypothesis import strategies as st
+
+from ngramdb.text.tokenisers import TOKENISERS
+
+WORDS = [
+    "a",
+    "b",
+    "c",
+    "the",
+    "The",
+    "tea",
+    "don’t",
+    "café",
+    "猫",
+    "3.50",
+    "end.",
+    ",",
+    "<s>",
+    "</s>",
+    "\\<s>",
+]
+lines = st.lists(st.sampled_from(WORDS), min_size=1, max_size=9).map(" ".join)
+corpora = st.lists(lines, min_size=1, max_size=25).map("\n".join)
+
+
+def grams(text, order, tokens="word"):
+    """Every n-gram up to the order, as a tuple of words."""
+    tokeniser, counts = TOKENISERS[tokens], Counter()
+    for line in filter(str.strip, text.split("\n")):
+        words = ["<s>", *map(tokeniser.fold, tokeniser.split(line)), "</s>"]
+        for n in range(1, order + 1):
+            counts.update(zip(*(words[at:] for at in range(n)), strict=False))
+    del counts["<s>",]
+    return counts
+
+
+def expected_tables(text, order, tokens="word", min_count=1):
+    context = TOKENISERS[tokens].context
+    counts = grams(text, order, tokens).items()
+    return [
+        sorted(
+            (context(gram[:-1]), gram[-1], count)
+            for gram, count in counts
+            if len(gram) == n and count >= min_count
+        )
+        for n in range(1, order + 1)
+    ]
+
+
+def tables(store):
+    """The rows of each count table, as they are stored."""
+    return [[tuple(row) for row in store.sql(f"FROM {name}")] for name in store.info()["rows"]]
+
+
+def index_body(store):
+    index = store.predictor().index
+    return index.data[: index.footer["body"]], {**index.footer, "stamp": None}
+
+
+class KneserNey:
+    """Interpolated modified Kneser-Ney, straight from its definition."""
+
+    def __init__(self, text, order, discounts):
+        counts = grams(text, order)
+        before = Counter(gram[1:] for gram in counts if len(gram) > 1)
+        self.discounts = discounts
+        self.following = defaultdict(dict)
+        for gram, count in counts.items():
+            self.following[gram[:-1]][gram[-1]] = (
+                count if len(gram) == order or gram[0] == "<s>" else before[gram]
+            )
+        self.words = sorted(self.following[()])
+
+    def probability(self, context, word):
+        lower = self.probability(context[1:], word) if context else 1 / (len(self.words) + 1)
+        weights = self.following.get(context)
+        if not weights:
+            return lower
+        discounted = {
+            each: weight - self.discounts[len(context)][min(weight, 3)] for each, weight in weights.items()
+        }
+        total = sum(weights.values())
+        return (discounted.get(word, 0) + (total - sum(discounted.values())) * lower) / total
+
+
+def zipf_text(seed, lines=400, words=300):
+    """Text with contexts wide enough to need the index's stored rankings."""
+    import random
+
+    chance = random.Random(seed)
+    names = [f"w{at}" for at in range(words)]
+    weights = [1 / (at + 1) for at in range(words)]
+    return "\n".join(" ".join(chance.choices(names, weights, k=chance.randint(1, 30))) for _ in range(lines))

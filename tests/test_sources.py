@@ -1,0 +1,96 @@
+"""Sources over time."""
+
+from itertools import count
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import ngramdb
+from ngramdb import NgramdbError
+from tests.oracle import corpora, expected_tables, index_body, tables
+
+numbers = count()
+
+
+def written(name, text):
+    path = Path(name)
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(text)
+    return path
+
+
+@settings(max_examples=6)
+@given(
+    st.lists(st.tuples(st.sampled_from("abc"), st.none() | corpora), min_size=3, max_size=6),
+    st.integers(1, 2),
+)
+def test_any_history_equals_a_fresh_build(build, steps, min_count):
+    store, held = ngramdb.Store(f"history{next(numbers)}.duckdb"), {"base": "a a"}
+    store.ingest(written("base.txt", "a a"), min_count=min_count)
+    for name, text in steps:
+        if text is not None:
+            store.ingest(written(f"{name}.txt", text))
+            Path(f"{name}.txt").unlink()
+            held[name] = text
+        elif held.pop(name, None):
+            store.remove(name)
+    fresh = build("\n".join(held.values()), min_count=min_count)
+    assert tables(store) == tables(fresh)
+    assert index_body(store) == index_body(fresh)
+
+
+def test_the_same_source_again_gives_the_same_counts_and_size(build):
+    store = build("we like tea\nwe like rum")
+    before = tables(store), store.path.stat().st_size
+    assert store.ingest("./text.txt")["ingested"][0]["replaced"]
+    assert (tables(store), store.path.stat().st_size) == before
+
+
+def test_a_source_named_once_is_known_by_its_place(build):
+    store = build("one", source="mine")
+    assert [source["name"] for source in store.ingest("text.txt")["sources"]] == ["mine"]
+
+
+def test_files_that_share_a_name_never_overwrite_each_other():
+    store, paths = ngramdb.Store("s.duckdb"), [written("x/a.txt", "one"), written("y/a.txt", "two")]
+    with pytest.raises(NgramdbError, match="--source"):
+        store.ingest(paths)
+    store.ingest(paths[0])
+    with pytest.raises(NgramdbError, match="--source"):
+        store.ingest(paths[1])
+    store.ingest(paths[1], source="other")
+    assert tables(store) == expected_tables("one\ntwo", 4)
+
+
+def test_stdin_replaces_only_when_named(cli):
+    cli("ingest", "-", input="one")
+    assert "--source" in cli("ingest", "-", input="two", status=1).stderr
+    cli("ingest", "-", "--source", "stdin", input="two")
+    assert tables(ngramdb.open()) == expected_tables("two", 4)
+
+
+def test_settings_are_inherited_and_changed_by_a_recount(build):
+    store = build("A b A b", order=3, tokens="whitespace", min_count=2)
+    store.ingest(written("more.txt", "A c"))
+    assert tables(store) == expected_tables("A b A b\nA c", 3, "whitespace", 2)
+    for order in (5, 2):
+        store.ingest("more.txt", order=order, min_count=1)
+        assert tables(store) == expected_tables("A b A b\nA c", order, "whitespace")
+    assert store.sql("SELECT count(*) FROM duckdb_tables() WHERE table_name LIKE 'ngrams%'").scalar() == 2
+    with pytest.raises(NgramdbError, match="ingest all of its sources again"):
+        store.ingest("more.txt", tokens="char")
+
+
+def test_a_removed_source_leaves_no_trace(build, tmp_path):
+    store = build("zq81kx")
+    store.ingest(written("other.txt", "we like tea"))
+    Path("text.txt").unlink()
+    assert b"zq81kx" in store.path.read_bytes()
+    store.remove("text")
+    assert not [path for path in tmp_path.rglob("*") if path.is_file() and b"zq81kx" in path.read_bytes()]
+    assert store.sql("SELECT source FROM ngramdb_tokens").scalars().all() == ["other"]
+    assert store.remove("other")["rows"]["ngrams_1"] == 0
+    with pytest.raises(NgramdbError, match="no source 'other'"):
+        store.remove("other")

@@ -1,0 +1,79 @@
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ngramdb.ingest import tokenise
+from ngramdb.text import markers, prose
+from ngramdb.text.tokenisers import MAX_TOKEN, TOKENISERS, WORD
+
+# The rule's number in docs/tokenisers.md, some text, and its words.
+CASES = [
+    (1, "one\x1atwo good\x00day\u00a0now\u200bthen", "one two good day now then"),
+    (2, "won’t WON'T cafe\u0301 soft\u00adly “so…”", "won't won't café softly \" so ... \""),
+    (3, "Кошка спит. Пёс лает.", "кошка спит . пёс лает ."),
+    (3, "नमस्ते दुनिया مرحبا", "नमस्ते दुनिया مرحبا"),
+    (3, "well-known 'tis R&B _so_ dogs'", "well-known ' tis r&b _ so _ dogs '"),
+    (4, "3.50, 1,000 10:30 24/7 5.", "3.50 , 1,000 10:30 24/7 5 ."),
+    (5, "U.S. e.g. Dr. No end.Start", "u.s . e.g . dr . no end . start"),
+    (6, "(https://a.org/x?y=1). www.b.net, c.com", "( https://a.org/x?y=1 ) . www.b.net , c.com"),
+    (6, "@ann_b #Tag jo.b@mail.co.uk.", "@ann_b #tag jo.b@mail.co.uk ."),
+    (7, "我爱你。コーヒーを飲む กิน", "我 爱 你 。 コーヒー を 飲 む กิ น"),
+    (8, "hi👍🏽👨‍👩‍👧🇫🇮", "hi 👍🏽 👨‍👩‍👧 🇫🇮"),
+    (9, "what?!! no--yes <s>", "what ? !! no -- yes < s >"),
+    (10, "İstanbul Straße ΟΔΟΣ", "istanbul straße οδος"),
+]
+
+
+@pytest.mark.parametrize(("rule", "text", "words"), CASES)
+def test_word_rules(rule, text, words):
+    assert [WORD.fold(form) for form in WORD.split(text)] == words.split(" ")
+
+
+@pytest.mark.parametrize("name", ["word", "whitespace"])
+def test_long_tokens_are_cut(name):
+    assert list(map(len, TOKENISERS[name].split("x" * (2 * MAX_TOKEN + 5)))) == [MAX_TOKEN, MAX_TOKEN, 5]
+
+
+awkward = st.lists(
+    st.sampled_from([*"aB1.'’-@#\u0301猫👍 \t\0\xa0<s>\\", "www.", "com"]) | st.characters(codec="utf-8")
+)
+records = awkward.map(lambda chars: "".join(chars).replace("\n", ""))
+
+
+@settings(max_examples=150)
+@given(st.lists(records, min_size=1, max_size=5), st.sampled_from(list(TOKENISERS.values())))
+def test_splitting_a_block_equals_splitting_each_record(texts, tokeniser):
+    forms, ids, lengths = tokenise.split(pa.array(texts, pa.large_string()), tokeniser)
+    expected = [tokeniser.split(text) for text in texts]
+    assert forms.take(ids).to_pylist() == [form for each in expected for form in each]
+    assert lengths.tolist() == list(map(len, expected))
+
+
+@settings(max_examples=150)
+@given(records, st.sampled_from(list(TOKENISERS.values())))
+def test_a_query_ends_with_the_tokens_that_ingestion_saw(text, tokeniser):
+    assert tokeniser.tail(f"earlier\n{text}", 3)[-3:] == ["\n", *tokeniser.split(text)][-3:]
+
+
+@settings(max_examples=200)
+@given(st.lists(st.sampled_from(["\\", "<s>", "</s>", "<", "s>", "x"])).map("".join))
+def test_the_escape_is_reversible_and_never_a_marker(text):
+    assert markers.unescape(markers.escape(text)) == text
+    assert not markers.escape(text).startswith((markers.START, markers.END))
+
+
+@pytest.mark.parametrize(
+    ("text", "starts"),
+    [
+        ("", True),
+        ("Go.", True),
+        ('"Go!"', True),
+        ("Dr.", False),
+        ("J.", False),
+        ("U.S.", False),
+        ("so...", False),
+    ],
+)
+def test_sentence_starts(text, starts):
+    assert prose.at_sentence_start(WORD.tail(text, 3)) == starts
