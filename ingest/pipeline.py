@@ -15,7 +15,7 @@ from ngramdb.errors import NgramdbError
 from ngramdb.files import Files, Stamp, sync
 from ngramdb.index import current
 from ngramdb.index.trie import Index
-from ngramdb.ingest import reindex, sources, stages
+from ngramdb.ingest import cluster, reindex, sources, stages
 from ngramdb.ingest.assemble import assemble
 from ngramdb.ingest.load import load
 from ngramdb.ingest.publish import Workshop, publish, rewriting
@@ -40,9 +40,7 @@ def ingest(
     with rewriting(files, Budget.of(chosen.get("memory")), progress) as (shop, stamp):
         before = catalogue.read_settings(shop.connection) if stamp else Settings()
         stored = catalogue.read_sources(shop.connection) if stamp else []
-        settings = replace(
-            before, **{key: chosen[key] for key in ("order", "tokens", "min_count") if key in chosen}
-        )
+        settings = stages.settled(before, chosen)
         requests = sources.requests(paths, options.get("source"), options, config, files, stored)
         kept = [source for source in stored if source.name not in {request.name for request in requests}]
         if kept and settings.tokens != before.tokens:
@@ -50,31 +48,31 @@ def ingest(
                 f"this store holds {before.tokens} tokens, which cannot become {settings.tokens} tokens; "
                 "ingest all of its sources again in one command, or name a new store with --store"
             )
-        if stamp:
-            _check_recountable(shop, files, stamp, discard_edits=options["discard_edits"])
-
-        workers = shop.workers
-        added = stages.tokenised(requests, settings, files, workers)
-        _replace(
-            shop, files, stamp, settings, restored(shop.connection, kept, workers.scratch) | added, workers
-        )
+        with cluster.hired(shop, files, options, config) as workers:
+            if stamp:
+                _check_recountable(shop, files, stamp, discard_edits=options["discard_edits"])
+            added = stages.tokenised(requests, settings, files, workers)
+            corpus = restored(shop.connection, kept, workers.scratch) | added
+            _replace(shop, files, stamp, settings, corpus, workers)
     replaced = {source.name for source in stored}
     ingested = [asdict(source) | {"replaced": source.name in replaced} for source in added]
     return {"ingested": ingested, **info(files), "seconds": time.perf_counter() - began}
 
 
-def remove(files: Files, name: str, options: Mapping[str, Any], progress: Progress | None) -> dict[str, Any]:
-    with rewriting(files, Budget.of(options.get("memory")), progress) as (shop, stamp):
+def remove(
+    files: Files, name: str, options: Mapping[str, Any], config: Config, progress: Progress | None
+) -> dict[str, Any]:
+    budget = Budget.of(options.get("memory") or config.settings.get("memory"))
+    with rewriting(files, budget, progress) as (shop, stamp):
         stored = catalogue.read_sources(shop.connection)
         kept = [source for source in stored if source.name != name]
         if kept == stored:
             names = ", ".join(source.name for source in stored) or "none"
             raise NgramdbError(f"there is no source '{name}'; this store's sources: {names}")
         settings = catalogue.read_settings(shop.connection)
-        _check_recountable(shop, files, stamp, discard_edits=options["discard_edits"])
-        _replace(
-            shop, files, stamp, settings, restored(shop.connection, kept, shop.workers.scratch), shop.workers
-        )
+        with cluster.hired(shop, files, options, config) as workers:
+            _check_recountable(shop, files, stamp, discard_edits=options["discard_edits"])
+            _replace(shop, files, stamp, settings, restored(shop.connection, kept, workers.scratch), workers)
     return {"removed": name, **info(files)}
 
 
@@ -88,7 +86,8 @@ def restored(connection: sa.Connection, kept: Sequence[Source], scratch: Scratch
             scratch.write(names[-1], data)
         if not names:
             raise NgramdbError(
-                f"the tokens of the source '{source.name}' are gone from the store; ingest it again, or remove it"
+                f"the tokens of the source '{source.name}' are gone from the store; "
+                "ingest it again, or remove it"
             )
     return corpus
 

@@ -18,6 +18,7 @@ from ngramdb.config import FILENAME, SOURCE_KEYS, Config
 from ngramdb.database.catalogue import Source
 from ngramdb.errors import NgramdbError, UsageError
 from ngramdb.files import Files
+from ngramdb.ingest import remote
 from ngramdb.ingest.workers import Scratch
 
 STDIN = "-"
@@ -25,10 +26,11 @@ STDIN = "-"
 
 @dataclass(frozen=True)
 class File:
-    fs: Any  # an fsspec file system
+    fs: Any  # an fsspec file system, or a Remote
     path: str
     size: int
     label: str  # for messages
+    seekable: bool = True
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,7 @@ def requests(
 ) -> list[Request]:
     """The sources to ingest. One that would overwrite another by chance of its name is refused."""
     entries = {
-        key: {**entry, "path": _located(entry["path"], config.folder)}
-        for key, entry in config.sources.items()
+        key: {**entry, "path": located(entry["path"], config.folder)} for key, entry in config.sources.items()
     }
 
     def request(name: str, paths: Sequence[str], entry: Mapping[str, Any]) -> Request:
@@ -70,25 +71,27 @@ def requests(
         return [request(key, [entry["path"]], entry) for key, entry in entries.items() if name in (None, key)]
     if not paths and not config.path("corpus").exists():
         raise NgramdbError(
-            f"nothing to ingest; give a PATH, put text in ./corpus/, list sources in {FILENAME}, or try: ngramdb demo"
+            f"nothing to ingest; give a PATH, put text in ./corpus/, list sources in {FILENAME}, "
+            "or try: ngramdb demo"
         )
-    located = list(dict.fromkeys(_located(path, Path.cwd()) for path in paths)) or [
-        str(config.path("corpus"))
-    ]
+    given = list(dict.fromkeys(located(path, Path.cwd()) for path in paths)) or [str(config.path("corpus"))]
     if name is not None:
-        return [request(name, located, {})]
+        return [request(name, given, {})]
 
     places = {source.name: source.path for source in stored}
-    found = []
-    for path in located:
+    found: list[Request] = []
+    for path in given:
         place = _place(path, files)
         key = next((key for key, entry in entries.items() if _place(entry["path"], files) == place), None)
         known = [name for name, other in places.items() if other == place != STDIN]
         name = key or (known[0] if known and _stem(path) not in known else _stem(path))
-        if name in places and name not in known and not key:
+        # URLs that differ only in their query have one place, but are not one source.
+        twin = "?" in path and remote.is_url(path) and any(each.place == place for each in found)
+        if twin or (name in places and name not in known and not key):
             origin = "stdin" if places[name] == STDIN else places[name]
             raise NgramdbError(
-                f"the source name '{name}' is taken by {origin}; add this one by itself with --source ANOTHER_NAME, "
+                f"the source name '{name}' is taken by {origin}; "
+                "add this one by itself with --source ANOTHER_NAME, "
                 f"or replace that one with --source {name}"
             )
         places[name] = place
@@ -100,7 +103,7 @@ def list_files(request: Request, store: Files, scratch: Scratch) -> list[File]:
     """A source's files, in a fixed order. A pipe is first saved to scratch space, to be read like a file."""
     found: list[File] = []
     for path in request.paths:
-        if _is_url(path):
+        if remote.is_url(path):
             listed = list(_remote(path))
         elif path == STDIN or Path(path).is_fifo() or Path(path).is_char_device():
             listed = [_spooled(path, scratch)]
@@ -109,7 +112,7 @@ def list_files(request: Request, store: Files, scratch: Scratch) -> list[File]:
         if not listed:
             raise NgramdbError(f"found no file at {shown(path)}; check the path")
         found += listed
-    return list({file.path: file for file in found}.values())
+    return list(dict.fromkeys(found))
 
 
 def is_hidden(relative: str) -> bool:
@@ -121,23 +124,21 @@ def is_hidden(relative: str) -> bool:
 
 def shown(path: str) -> str:
     """A path for a message or the catalogue: short, and with no credentials."""
-    if _is_url(path):
-        return re.sub(r"(?<=://)[^:]*:.*@|(?<=://)[^/]*@|\?\w[\w-]*=.*", "", path)
+    if remote.is_url(path):
+        return remote.public(path)
     printable = os.fsencode(path).decode(errors="replace")
     return printable.removeprefix(f"{Path.cwd()}{os.sep}")
 
 
-def _is_url(path: str) -> bool:
-    return "://" in path
-
-
-def _located(path: str, folder: Path) -> str:
+def located(path: str, folder: Path) -> str:
     path = path.removeprefix("file://")
-    return path if path == STDIN or _is_url(path) else os.path.normpath(folder / Path(path).expanduser())
+    return (
+        path if path == STDIN or remote.is_url(path) else os.path.normpath(folder / Path(path).expanduser())
+    )
 
 
 def _place(path: str, files: Files) -> str:
-    if _is_url(path):
+    if remote.is_url(path):
         return shown(path).rstrip("/")
     if path == STDIN or (path.startswith("/dev/") and not Path(path).is_file()):
         return STDIN
@@ -148,11 +149,11 @@ def _stem(path: str) -> str:
     """`tweets` for tweets.txt.gz, for the folder tweets, for tweets-*.txt and for tweets/*.txt."""
     if path == STDIN:
         return "stdin"
-    exists = Path(path).exists()
+    exists = not remote.is_url(path) and Path(path).exists()
     *folders, last = PurePosixPath(
-        shown(path) if _is_url(path) else os.fsencode(path).decode(errors="replace")
+        shown(path) if remote.is_url(path) else os.fsencode(path).decode(errors="replace")
     ).parts
-    if not Path(path).is_dir():
+    if not (exists and Path(path).is_dir()):
         last = PurePosixPath(PurePosixPath(last).stem if infer_compression(last) else last).stem
     names = (name if exists else re.sub(r"[-_. ]?[*?\[].*", "", name) for name in (last, *folders[::-1]))
     return next(filter(None, names), "corpus")
@@ -184,18 +185,9 @@ def _walk(path: Path, visited: set[Path]) -> Iterator[Path]:
 
 
 def _remote(url: str) -> Iterator[File]:
-    try:
-        fs, path = fsspec.url_to_fs(url)
-        fs.invalidate_cache()
-        matches = [path] if fs.exists(path) else sorted(fs.glob(path))
-        for match in matches:
-            listing = fs.find(match, detail=True) if not fs.isfile(match) else {match: fs.info(match)}
-            for name, details in sorted(listing.items()):
-                if not is_hidden(name.removeprefix(match)):
-                    yield File(fs, name, details.get("size") or 0, shown(fs.unstrip_protocol(name)))
-    except Exception as error:  # each file system raises its own kinds, and may quote the credentials
-        remedy = str(error) if isinstance(error, ImportError) else "check the address and the credentials"
-        raise NgramdbError(f"cannot list {shown(url)} ({type(error).__name__}); {remedy}") from None
+    for file, below in remote.listed(url):
+        if not is_hidden(below):
+            yield File(file, file.name, file.size, file.name, file.seekable)
 
 
 def _spooled(path: str, scratch: Scratch) -> File:

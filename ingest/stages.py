@@ -1,14 +1,16 @@
 """The stages that workers run, in order: files to token blocks, and token blocks to a trie."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from itertools import chain, pairwise
+from typing import Any
 
 from ngramdb.database.catalogue import Settings, Source
 from ngramdb.errors import NgramdbError
 from ngramdb.files import Files
-from ngramdb.ingest import count, partition, read, sources, tokenise, vocabulary
+from ngramdb.ingest import cluster, count, partition, read, sources, tokenise, vocabulary
 from ngramdb.ingest.count import Counted
 from ngramdb.ingest.slabs import Trie
 from ngramdb.ingest.sources import File, Request
@@ -20,9 +22,14 @@ from ngramdb.text.tokenisers import TOKENISERS
 Corpus = dict[Source, list[str]]
 
 
+def settled(before: Settings, chosen: Mapping[str, Any]) -> Settings:
+    return replace(before, **{key: chosen[key] for key in ("order", "tokens", "min_count") if key in chosen})
+
+
 def tokenised(requests: Sequence[Request], settings: Settings, store: Files, workers: Workers) -> Corpus:
     scratch, tokeniser = workers.scratch, TOKENISERS[settings.tokens]
     files = {request.name: sources.list_files(request, store, scratch) for request in requests}
+    cluster.check_inputs(workers, list(chain(*files.values())))
     blocks, units = _read(requests, files, workers)
 
     # Sampling a record that spans blocks needs to know how many of its tokens came before each.
@@ -66,10 +73,10 @@ def _read(
 ) -> tuple[dict[str, list[read.Block]], dict[str, set[str]]]:
     tasks: list[read.Reading] = []
     for request in requests:
-        large = [file for file in files[request.name] if read.is_shared_out(file, request)]
+        large = [file for file in files[request.name] if file.seekable and read.is_shared_out(file, request)]
         cut = workers.executor.map(partial(read.share_out, request), large)
-        shared = {file.path: spans for file, spans in zip(large, cut, strict=True)}
-        spans = (shared.get(file.path, [read.Span(file, request.unit)]) for file in files[request.name])
+        shared = dict(zip(large, cut, strict=True))
+        spans = (shared.get(file, [read.Span(file, request.unit)]) for file in files[request.name])
         for batch in read.batches(chain.from_iterable(spans)):
             tasks.append(read.Reading(f"text-{len(tasks)}", request, batch))
 

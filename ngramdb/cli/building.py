@@ -17,6 +17,15 @@ from ngramdb.model.smoothing import KNESER_NEY
 DiscardEdits = Annotated[
     bool, typer.Option("--discard-edits", help="Recount even over rows that were edited in SQL.")
 ]
+Cluster = Annotated[
+    str | None, setting("cluster", "Count on Dask: tcp://HOST:PORT, local, or off (the default).", "ADDRESS")
+]
+Scratch = Annotated[
+    str | None,
+    setting(
+        "scratch", "A folder or URL for working files, open to every worker. Default: by the store.", "URL"
+    ),
+]
 
 
 def demo() -> None:
@@ -63,6 +72,12 @@ def ingest(
     field: Field = None,
     encoding: Encoding = None,
     memory: Memory = None,
+    cluster: Cluster = None,
+    scratch: Scratch = None,
+    parquet: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Write a Parquet data set to this new folder instead of the store."),
+    ] = None,
     discard_edits: DiscardEdits = False,
     store: StorePath = None,
     json: Json = False,
@@ -83,6 +98,9 @@ def ingest(
         field=field,
         encoding=encoding,
         memory=memory,
+        cluster=cluster,
+        scratch=scratch,
+        parquet=parquet,
         discard_edits=discard_edits,
     )
     (output.print_json if json else _print_summary)(summary)
@@ -91,6 +109,8 @@ def ingest(
 def remove(
     source: Annotated[str, typer.Argument(help="A name that `info` lists.")],
     memory: Memory = None,
+    cluster: Cluster = None,
+    scratch: Scratch = None,
     discard_edits: DiscardEdits = False,
     store: StorePath = None,
     json: Json = False,
@@ -99,7 +119,9 @@ def remove(
 
     Example: ngramdb remove twitter
     """
-    summary = open_store(store).remove(source, memory=memory, discard_edits=discard_edits)
+    summary = open_store(store).remove(
+        source, memory=memory, cluster=cluster, scratch=scratch, discard_edits=discard_edits
+    )
     if json:
         output.print_json(summary)
     else:
@@ -107,10 +129,16 @@ def remove(
         print_rows(summary)
 
 
+def _print_data_set(summary: dict[str, Any]) -> None:
+    files = ([f"{name}/*.parquet", f"{rows:,}"] for name, rows in summary["rows"].items())
+    output.print_table(("files", "rows"), files, right=["rows"])
+    output.say(f"\n{output.printable(summary['parquet'])}: {output.size(summary['bytes']['parquet'])}.")
+
+
 def _print_summary(summary: dict[str, Any]) -> None:
     print_sources(summary["ingested"])
     output.say("")
-    print_rows(summary)
+    (_print_data_set if "parquet" in summary else print_rows)(summary)
     replaced = ", ".join(source["name"] for source in summary["ingested"] if source["replaced"])
     note = f" Replaced the earlier counts of {output.printable(replaced)}." if replaced else ""
     output.say(f"Ready in {summary['seconds']:.1f} s.{note}")

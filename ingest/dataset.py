@@ -1,0 +1,138 @@
+"""In: sources. Out: their count tables as a Parquet data set, a file for each order of each part.
+
+The workers write the rows, and no store is made, so the counts never pass through the client.
+"""
+
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ngramdb.config import Config
+from ngramdb.database import schema
+from ngramdb.database.catalogue import Settings
+from ngramdb.errors import NgramdbError
+from ngramdb.files import Files
+from ngramdb.index.arrays import ROWS, Array, Grams
+from ngramdb.ingest import cluster, count, sources, stages
+from ngramdb.ingest.publish import exclusive, explained, workshop
+from ngramdb.ingest.shared import UNFINISHED, Shared
+from ngramdb.ingest.slabs import Slab
+from ngramdb.ingest.workers import Budget, Scratch, Workers
+from ngramdb.progress import Progress
+from ngramdb.text.tokenisers import TOKENISERS
+
+#: Written last, so a data set without it is incomplete.
+MANIFEST = "_ngramdb.json"
+
+
+@dataclass(frozen=True)
+class Branch:
+    """One worker's task: the slabs below some nodes, and those nodes' words and fanouts."""
+
+    number: int
+    above: Mapping[str, Array] | None  # None for the root, whose slab holds the 1-grams
+    slabs: list[Slab]
+
+
+def ingest(
+    files: Files, paths: Sequence[str], options: Mapping[str, Any], config: Config, progress: Progress | None
+) -> dict[str, Any]:
+    began = time.perf_counter()
+    chosen = {**config.settings, **options}
+    settings = stages.settled(Settings(), chosen)
+    requests = sources.requests(paths, options.get("source"), options, config, files, [])
+    target = Shared(sources.located(options["parquet"], Path.cwd()))
+    tables = [schema.count_table(n) for n in range(1, settings.order + 1)]
+    with explained(Path(target.label)):
+        files.store.parent.mkdir(parents=True, exist_ok=True)
+        with (
+            exclusive(files.work, progress),
+            workshop(files.work, Budget.of(chosen.get("memory")), progress) as shop,
+            _claimed(target, tables),
+            cluster.hired(shop, files, options, config) as workers,
+        ):
+            cluster.check_folder(workers, target, "--parquet")
+            corpus = stages.tokenised(requests, settings, files, workers)
+            written = _write(target, corpus, settings, workers)
+            target.discard([name for name in target.names() if name.endswith(UNFINISHED)])
+            manifest = {
+                "order": settings.order,
+                "tokens": settings.tokens,
+                "min_count": settings.min_count,
+                "sources": [asdict(source) for source in corpus],
+                "rows": dict(zip(tables, written[:, 0].tolist(), strict=True)),
+                "bytes": {"parquet": int(written[:, 1].sum())},
+            }
+            target.write(MANIFEST, orjson.dumps(manifest, option=orjson.OPT_INDENT_2))
+    ingested = [asdict(source) | {"replaced": False} for source in corpus]
+    return {"ingested": ingested, "parquet": target.label, **manifest, "seconds": time.perf_counter() - began}
+
+
+@contextmanager
+def _claimed(target: Shared, tables: Sequence[str]) -> Iterator[None]:
+    """An empty folder for each table. After a failure they are removed again."""
+    if target.names():
+        raise NgramdbError(f"{target.label} is not empty; remove it, or give --parquet a new folder")
+    is_new = target.is_local and not Path(target.root).exists()
+    try:
+        for table in tables:
+            target.make(table)
+        yield
+    except BaseException:
+        for name in [""] if is_new else [*tables, "probe"]:
+            target.remove(name)
+        raise
+
+
+def _write(target: Shared, corpus: stages.Corpus, settings: Settings, workers: Workers) -> Array:
+    """Each table's rows and bytes."""
+    scratch = workers.scratch
+    vocabulary, parts = stages.counted_parts(corpus, settings, workers)
+    scratch.put("spellings", pa.table({"word": vocabulary.words}))
+    root = Branch(0, None, count.join(scratch, vocabulary, 1, settings.min_count, []).levels[1])
+    branches = (Branch(number, part.firsts, part.slabs) for number, part in enumerate(parts))
+    work = partial(_write_branch, scratch, target, settings)
+    written: Array = sum(workers.map("write Parquet", work, chain([root], branches)), np.zeros(2, np.int64))
+    for n in np.flatnonzero(written[:, 0] == 0).tolist():  # a pattern that matches no file cannot be queried
+        written[n] = _write_file(target, n + 1, 0, iter(()))
+    return written
+
+
+def _write_branch(scratch: Scratch, target: Shared, settings: Settings, branch: Branch) -> Array:
+    levels = [slab.load() for slab in branch.slabs]
+    if branch.above is not None:
+        used = branch.above["fanout"] > 0  # a pruned word has no spelling
+        levels.insert(0, {key: values[used] for key, values in branch.above.items()})
+    fanouts = [np.array([len(levels[0]["words"])]), *(level["fanout"] for level in levels[:-1])]
+    grams = Grams(
+        [level["words"] for level in levels],
+        [np.append(0, fanout.cumsum(dtype=np.int64)) for fanout in fanouts],
+        scratch.get("spellings")["word"].combine_chunks(),
+        TOKENISERS[settings.tokens],
+    )
+    written = np.zeros((settings.order, 2), np.int64)
+    for n in range(len(levels) - len(branch.slabs) + 1, len(levels) + 1):
+        if (counts := levels[n - 1]["counts"]).any():
+            written[n - 1] = _write_file(target, n, branch.number, grams.rows(n, counts))
+    return written
+
+
+def _write_file(target: Shared, n: int, number: int, batches: Iterator[pa.RecordBatch]) -> tuple[int, int]:
+    sink, rows = pa.BufferOutputStream(), 0
+    with pq.ParquetWriter(sink, ROWS, compression="zstd", use_dictionary=["next_word", "count"]) as writer:
+        for batch in batches:
+            writer.write_batch(batch)
+            rows += len(batch)
+    data = sink.getvalue()
+    target.write(f"{schema.count_table(n)}/part-{number:06}.parquet", data)
+    return rows, len(data)
