@@ -127,7 +127,7 @@ class CausalModel:
 
 @contextmanager
 def _sparing_a_core() -> Iterator[None]:
-    """PyTorch's threads wait for each other at every layer, so any other work on their cores stalls them all."""
+    """PyTorch's threads wait for each other at every layer, so other work on one core stalls them all."""
     threads = torch.get_num_threads()
     torch.set_num_threads(max(1, min(threads - 1, _MAX_THREADS)))
     try:

@@ -1,14 +1,14 @@
 """Fits the mixing weights to held-out text: a softmax regression over each place's candidates."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
 from ngramdb.errors import NgramdbError
+from ngramdb.evaluation.targets import Sample, Target
 from ngramdb.model.predictor import Predictor
 from ngramdb.progress import Progress
 from ngramdb.semantic.causal import Floats
@@ -17,7 +17,6 @@ from ngramdb.semantic.lexicon import Lexicon
 from ngramdb.semantic.passage import Passage
 from ngramdb.semantic.ranker import Mix
 from ngramdb.semantic.weights import FEATURES, SHIPPED, Weights
-from ngramdb.text.tokenisers import WORD
 
 MIN_WORDS = 100
 #: An example keeps its likeliest rivals, and a sample that stands for all the others.
@@ -28,8 +27,6 @@ _PRIOR = 5.0
 _BATCH = 128
 #: The last 1/_HELD_BACK of each _BLOCK words is left out of the fit whose gain is reported.
 _BLOCK, _HELD_BACK = 100, 5
-
-_PROSE_WORD, _PIECE = re.compile(r"[@#]?[^\W_]\S*"), re.compile(r"\S+")
 
 
 @dataclass(frozen=True)
@@ -42,24 +39,16 @@ class Example:
     multiples: Floats
 
 
-def examples(
-    predictor: Predictor, lexicon: Lexicon, lines: Iterable[str], limit: int
-) -> Iterator[Example | None]:
-    """One for each of the first `limit` words. None where the word was no candidate."""
-    places, random = islice(_places(predictor, lines), limit), np.random.default_rng(0)
-    while batch := list(islice(places, _BATCH)):
-        readings = lexicon.model.following_each([passage.calm for passage, _ in batch])
-        for (passage, word), tokens in zip(batch, readings, strict=True):
+def examples(predictor: Predictor, lexicon: Lexicon, targets: Iterator[Target]) -> Iterator[Example | None]:
+    """One for each target. None where its word was no candidate."""
+    random = np.random.default_rng(0)
+    while batch := list(islice(targets, _BATCH)):
+        passages = [Passage.before(target.typed) for target in batch]
+        readings = lexicon.model.following_each([passage.calm for passage in passages])
+        for target, passage, tokens in zip(batch, passages, readings, strict=True):
             field = Field(predictor, lexicon, passage, tokens)
-            yield _example(field, field.place(word), random) if field.place(word) >= 0 else None
-
-
-def _places(predictor: Predictor, lines: Iterable[str]) -> Iterator[tuple[Passage, str]]:
-    tokeniser = predictor.index.tokeniser
-    for line in lines:
-        for found in (_PROSE_WORD if tokeniser is WORD else _PIECE).finditer(line):
-            for form in tokeniser.split(found[0])[:1]:
-                yield Passage.before(line[: found.start()]), tokeniser.fold(form)
+            right = field.place(predictor.index.tokeniser.fold(target.form))
+            yield _example(field, right, random) if right >= 0 else None
 
 
 def _example(field: Field, right: int, random: np.random.Generator) -> Example:
@@ -119,13 +108,15 @@ def accuracy(found: Sequence[Example | None], weights: Weights) -> dict[str, flo
 
 
 def refit(
-    predictor: Predictor, lexicon: Lexicon, lines: Iterable[str], limit: int, progress: Progress | None
+    predictor: Predictor, lexicon: Lexicon, samples: Sequence[Sample], progress: Progress | None
 ) -> tuple[Weights, dict[str, Any]]:
     """The weights for all the words; and how a fit to most of them does on the others."""
     found: list[Example | None] = []
-    for each in examples(predictor, lexicon, lines, limit):
+    # Each text's first words, not scattered ones: a single pass of the model then serves a whole line.
+    targets = chain.from_iterable(replace(sample, population=sample.size) for sample in samples)
+    for each in examples(predictor, lexicon, targets):
         if progress and len(found) % _BLOCK == 0:
-            progress("reading held-out text", len(found), limit)
+            progress("reading held-out text", len(found), sum(sample.size for sample in samples))
         found.append(each)
     if (usable := sum(map(bool, found))) < MIN_WORDS:
         raise NgramdbError(
@@ -136,7 +127,7 @@ def refit(
     for at, each in enumerate(found):
         parts[at % _BLOCK >= _BLOCK - _BLOCK // _HELD_BACK].append(each)
     most, held_back = parts
-    counts = dict.fromkeys(SHIPPED, [float(name == "counts") for name in FEATURES])
+    counts = {stage: [float(name == "counts") for name in FEATURES] for stage in SHIPPED}
     tried = {"counts": counts, "shipped": SHIPPED, "refitted": fit(most, SHIPPED)}
     checks = {name: accuracy(held_back, weights) for name, weights in tried.items()}
     return fit(found, SHIPPED), {"words": len(found), "held_back": len(held_back), "accuracy": checks}

@@ -24,9 +24,10 @@ FEATURES = (
 #: For each stage of a text, a weight for each feature.
 Weights = dict[str, list[float]]
 
+#: Fitted for SmolLM2-135M on 7,500 words of tweets, blogs and news, apart from those that the docs report on.
 SHIPPED: Weights = {
-    "first": [0.1, 0.9, 0, 0, 0, 0, 0, 0, 0],
-    "later": [0.7, 0.35, 0, -0.1, 0, 0, 0, 0, 0],
+    "first": [0.128, 0.981, -0.048, -0.033, -0.048, -0.164, 0.0, 0.0, 0.0],
+    "later": [0.492, 0.022, 0.542, -0.042, 0.021, -0.087, -0.236, -0.062, -0.377],
 }
 
 

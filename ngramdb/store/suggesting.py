@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ngramdb.config import checked
 from ngramdb.errors import UsageError, check_choice, check_range
 from ngramdb.model.smoothing import KNESER_NEY, METHODS
 from ngramdb.model.suggestion import Suggestion
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 MAX_K = 1_000_000
 SEMANTIC_MODEL = "HuggingFaceTB/SmolLM2-135M"
-REFIT_WORDS = 5000
+REFIT_WORDS, MAX_REFIT_WORDS = 5000, 50_000
 
 
 class Suggesting(Base):
@@ -66,6 +67,38 @@ class Suggesting(Base):
         else:
             found = predictor.suggest(situation, k)
         return found + predictor.phrases(text, found, level) if phrases else found
+
+    def refit(
+        self,
+        paths: PathLike | Iterable[PathLike],
+        *,
+        words: int = REFIT_WORDS,
+        unit: str | None = None,
+        field: str | None = None,
+        encoding: str | None = None,
+    ) -> dict[str, Any]:
+        """Fit semantic ranking's `weights` to held-out files, and keep them beside the store.
+
+        The `accuracy` of the counts, the shipped weights and refitted ones is measured on words held back.
+        """
+        paths = as_paths(paths)
+        if not paths:
+            raise UsageError("nothing to refit on; give a file of text that the store has not seen")
+        options = checked({"unit": unit, "field": field, "encoding": encoding})
+        predictor, ranker = self.predictor(), self._semantic()
+        from ngramdb.evaluation import heldout
+        from ngramdb.evaluation.evaluate import prepare
+        from ngramdb.semantic import fitting, weights
+
+        check_range("words", words, fitting.MIN_WORDS, MAX_REFIT_WORDS)
+        weights.read(self.files, ranker.name)  # a damaged file is refused before the long work, not after it
+        with heldout.workspace(self.progress) as workers:
+            texts = heldout.texts(paths, options, self.config, self.files, workers)
+            samples = prepare(texts, predictor.index.tokeniser, words, 0, workers)
+            fitted, report = fitting.refit(predictor, ranker.lexicon(predictor), samples, self.progress)
+        weights.keep(self.files, ranker.name, fitted)
+        kept = {"weights": weights.named(fitted), "path": str(self.files.weights)}
+        return {"model": ranker.name, **report, **kept}
 
     @property
     def semantic_model(self) -> str:
