@@ -19,7 +19,8 @@ from ngramdb.text.filter import WordFilter
 def check_exists(files: Files) -> None:
     if not files.store.is_file():
         raise NgramdbError(
-            f"there is no store at {files.store}; make one with: ngramdb ingest PATH, or name another with --store"
+            f"there is no store at {files.store}; "
+            "make one with: ngramdb ingest PATH, or name another with --store"
         )
 
 
@@ -41,6 +42,10 @@ class Live:
             self._state = self._refreshed()
             return self._state[2]
 
+    def prepare(self) -> None:
+        """See that a current index is on disk, for other processes to map."""
+        self._index()
+
     def close(self) -> None:
         self._state = None
 
@@ -48,8 +53,12 @@ class Live:
         return stamp_of(self._personal) if os.access(self._personal, os.F_OK) else []
 
     def _refreshed(self) -> tuple[Stamp, Stamp, Predictor]:
-        predictor = self._state[2] if self._state and self._state[0] == self._files.stamp() else None
-        index = predictor.index if predictor else self._index()
+        if self._state:
+            stamp, _, old = self._state
+            stamp, index = (stamp, old.index) if stamp == self._files.stamp() else self._changed(old.index)
+            predictor = old if index is old.index else None
+        else:
+            (stamp, index), predictor = self._index(), None
         personal_stamp = self._personal_stamp()
         news = Personal(self._files.personal).news(self._news.epoch, self._last_phrase if predictor else 0)
         learned = predictor.learned if predictor and news.epoch == self._news.epoch else Learned(index)
@@ -62,13 +71,23 @@ class Live:
             learned.add(phrase, opens)
             self._last_phrase = number
         self._news = News(news.epoch, rules=news.rules)
-        return index.footer.get("stamp", []), personal_stamp, predictor
+        return stamp, personal_stamp, predictor
 
-    def _index(self) -> Index:
+    def _changed(self, old: Index) -> tuple[Stamp, Index]:
+        """The index to use now that the store has changed, and the state of the store that it is good for."""
+        return self._index()
+
+    def _look_again(self) -> None:
+        """Have the next call ask `_changed`, although the store has not. Call it with the lock held."""
+        if self._state:
+            self._state = [-1], *self._state[1:]
+
+    def _index(self) -> tuple[Stamp, Index]:
         check_exists(self._files)
         for _ in range(2):  # a write may land between reading the stamp and looking for its index
             if index := current.find(self._files, self._files.stamp()):
-                return index
+                return index.footer["stamp"], index
         from ngramdb.ingest.reindex import rebuild
 
-        return rebuild(self._files, self._config.settings.get("memory"), self._progress)
+        index = rebuild(self._files, self._config.settings.get("memory"), self._progress)
+        return index.footer["stamp"], index

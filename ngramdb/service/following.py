@@ -1,0 +1,71 @@
+"""A store that never makes a caller wait for an index: the old one answers while the new one is built."""
+
+import threading
+from functools import partial
+from typing import Any
+
+from ngramdb.config import Config
+from ngramdb.errors import NgramdbError
+from ngramdb.files import Files, Stamp
+from ngramdb.index import current
+from ngramdb.index.trie import Index
+from ngramdb.live import Live
+from ngramdb.model.suggestion import Suggestion
+from ngramdb.service.failures import Refusal, log
+from ngramdb.service.lane import Lane
+from ngramdb.service.settings import Settings
+from ngramdb.store import Store
+
+
+class Following(Live):
+    def __init__(self, files: Files, config: Config) -> None:
+        super().__init__(files, config, None)
+        #: `current`, `rebuilding`, or `stale` when the store as it stands cannot be indexed.
+        self.status = "current"
+        self._rebuilder: Lane | None = None
+
+    def close(self) -> None:
+        with self._lock:
+            rebuilder, self._rebuilder = self._rebuilder, None
+        if rebuilder:
+            rebuilder.close()
+        super().close()
+
+    def _changed(self, old: Index) -> tuple[Stamp, Index]:
+        stamp = self._files.stamp()
+        if index := current.find(self._files, stamp):
+            self.status = "current"
+            return stamp, index
+        self.status = "rebuilding"
+        if not self._rebuilder:
+            self._rebuilder = Lane(partial(Live, self._files, self._config, None))
+            threading.Thread(target=self._rebuild, args=(self._rebuilder, stamp), daemon=True).start()
+        return stamp, old
+
+    def _rebuild(self, rebuilder: Lane, stamp: Stamp) -> None:
+        failure = None
+        try:
+            rebuilder.call("prepare", {})
+        except (NgramdbError, Refusal) as error:
+            failure = error.message if isinstance(error, Refusal) else str(error)
+        rebuilder.close()
+        with self._lock:
+            if not self._rebuilder:  # closed meanwhile
+                return
+            self._rebuilder = None
+            if failure and stamp == self._files.stamp():  # not tried again until the store changes
+                self.status = "stale"
+                log.warning("still answering from the store as it was: %s", failure)
+            else:
+                self._look_again()
+
+
+class ServedStore(Store):
+    def __init__(self, settings: Settings, semantic: bool | str = False) -> None:
+        super().__init__(settings.store, settings.config, semantic=semantic)
+        self._live = self.following = Following(self.files, self.config)
+        self._filter = self.level = self._level(settings.filter)
+
+    def suggest_each(self, job: str, texts: list[str], options: dict[str, Any]) -> list[list[Suggestion]]:
+        """`predict` or `complete` for several texts, in one trip to a lane."""
+        return [getattr(self, job)(text, **options) for text in texts]
