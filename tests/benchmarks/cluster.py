@@ -1,4 +1,4 @@
-"""An ingest on two one-thread Dask workers beside a two-thread local one, and what would limit a larger one."""
+"""Two one-thread Dask workers beside a two-thread local ingest, and what would limit a larger cluster."""
 
 import os
 import time
