@@ -220,6 +220,8 @@ def test_refusals(store, build, tmp_path):
     assert store.predict(THIRSTY, method="mle")[0].word == "soup"
     with pytest.raises(UsageError, match="store of words"):
         build("abc", tokens="char").predict("a", semantic=True)
+    with pytest.raises(NgramdbError, match="no folder"):
+        ngramdb.open(store.path, semantic="./nowhere").predict("a")
     (tmp_path / "short.txt").write_text("he filled his bowl")
     with pytest.raises(NgramdbError, match="only 4 words"):
         store.refit("short.txt")

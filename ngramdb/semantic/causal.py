@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -139,6 +140,8 @@ def _sparing_a_core() -> Iterator[None]:
 @lru_cache(1)
 def load(name: str) -> CausalModel:
     """A model from a folder or the Hugging Face hub. One that is on disk already causes no request."""
+    if name.startswith((".", "/", "~")) and not Path(name).is_dir():
+        raise NgramdbError(f"there is no folder {name} to load the semantic model from; check the path")
     try:
         with _sparing_a_core():
             try:

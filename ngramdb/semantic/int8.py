@@ -18,7 +18,7 @@ class Int8Linear(nn.Module):
         self._scales = weight.abs().amax(1).div(127).clamp(min=1e-12).bfloat16()
         self._bytes = torch.empty(weight.shape, dtype=torch.int8)
         for rows, scales, rounded in zip(
-            *(each.split(1024) for each in (weight, self._scales, self._bytes)), strict=True
+            *(torch.split(each, 1024) for each in (weight, self._scales, self._bytes)), strict=True
         ):
             rounded.copy_(rows.float().div(scales[:, None]).round_().clamp_(-127, 127))
         self.bias = None if bias is None else bias.float()
