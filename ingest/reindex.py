@@ -1,37 +1,59 @@
 """In: a store's tables, perhaps edited in SQL. Out: their index, the same that ingestion would write.
 
-DuckDB does the joining and sorting, and spills to disk when it must.
+Each row tells of its own n-gram, and of the one that it ends with. These facts are spilled in parts, by
+their first two words; within a part, each level is summed from them and from the level below.
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import duckdb
 import numpy as np
 import pyarrow as pa
-import sqlalchemy as sa
+import pyarrow.compute as pc
 
-from ngramdb.database import catalogue, schema, snapshot
-from ngramdb.database.connection import quoted, reason
-from ngramdb.errors import NgramdbError
+from ngramdb.database import catalogue, snapshot
+from ngramdb.database.connection import reason
 from ngramdb.files import Files, copy_access, sync
 from ngramdb.index import current
-from ngramdb.index.arrays import TEXT
+from ngramdb.index.arrays import TEXT, Array, narrow
 from ngramdb.index.trie import Index
+from ngramdb.ingest import scan
 from ngramdb.ingest.assemble import assemble
 from ngramdb.ingest.publish import Workshop, exclusive, explained, workshop
+from ngramdb.ingest.scan import BadTables, Rows, Scan, UnknownWords
 from ngramdb.ingest.slabs import Slab, Trie
-from ngramdb.ingest.workers import Budget
+from ngramdb.ingest.sorting import changes, sort_order
+from ngramdb.ingest.workers import Budget, Scratch, Workers, pack
 from ngramdb.progress import Progress
-from ngramdb.text.tokenisers import CHAR, TOKENISERS, Tokeniser
+from ngramdb.text.markers import END, START
+from ngramdb.text.tokenisers import TOKENISERS, Tokeniser
 
-_SLAB = 500_000
+__all__ = ["BadTables", "from_tables", "rebuild"]
+
+_STAGE = "rebuild the index"
+_SUMS = ("counts", "fanout", "lost_count", "lost_weight", "repeats", "extensions", "pinned")
 
 
-class BadTables(NgramdbError):
-    def __init__(self, cause: str) -> None:
-        super().__init__(f"{cause}; mend that in SQL, or recount with: ngramdb ingest --discard-edits")
+@dataclass(frozen=True)
+class _Facts:
+    """A file of facts about one level. Part p has the bytes from offsets[p] to offsets[p + 1]."""
+
+    name: str
+    n: int
+    offsets: list[int]
+
+    def load(self, scratch: Scratch, part: int) -> list[Rows]:
+        start, stop = self.offsets[part : part + 2]
+        if start == stop:
+            return []
+        table = pa.ipc.open_stream(scratch.read(self.name, start, stop)).read_all()
+        return [{name: table[name].to_numpy() for name in table.column_names}]
 
 
 def rebuild(files: Files, memory: str | int | None, progress: Progress | None) -> Index:
@@ -57,134 +79,156 @@ def rebuild(files: Files, memory: str | int | None, progress: Progress | None) -
 
 def from_tables(shop: Workshop, path: Path) -> Index:
     """Index the workshop's private copy of the store."""
-    connection, workers = shop.connection, shop.workers
-    settings = catalogue.read_settings(connection)
+    driver: Any = shop.connection.connection.driver_connection
+    workers, scratch = shop.workers, shop.workers.scratch
+    settings = catalogue.read_settings(shop.connection)
     order, tokeniser = settings.order, TOKENISERS[settings.tokens]
-    _limit(shop, sorts=True)
     try:
-        for n in range(order + 1):
-            workers.progress("rebuild the index", n, 2 * order + 2)
-            _parse(connection, n, tokeniser)
-        tokens = " UNION ALL ".join(f"SELECT unnest(tokens) FROM parsed_{n}" for n in range(1, order + 1))
-        connection.exec_driver_sql(_VOCABULARY.format(tokens=tokens))
-        vocabulary = pa.Table.from_batches(_batches(connection, _SPELLING))
-        levels = []
-        for n in range(order, -1, -1):
-            workers.progress("rebuild the index", 2 * order + 1 - n, 2 * order + 2)
-            levels.append(_level(shop, n, order))
-        pruned_spectra = np.zeros((order, 4), np.int64)
-        for n, weight, grams in connection.exec_driver_sql(
+        words, parts, facts = _scanned(driver, tokeniser, order, workers)
+        forms = driver.execute("SELECT word, form FROM ngramdb_forms").to_arrow_table()
+        spectra = np.zeros((order, 4), np.int64)
+        for n, weight, grams in driver.execute(
             "SELECT n, weight, grams FROM ngramdb_pruned_weights"
-        ):
-            pruned_spectra[n - 1, weight - 1] = grams
-    except sa.exc.ProgrammingError as error:
+        ).fetchall():
+            spectra[n - 1, weight - 1] = grams
+    except duckdb.ProgrammingError as error:
         raise BadTables(f"the store's tables cannot be read ({reason(error)})") from error
-    connection.exec_driver_sql("DROP TABLE level_0; DROP TABLE numbered")
-    _limit(shop, sorts=False)
-    words, usual = (vocabulary[name].combine_chunks().cast(TEXT) for name in ("word", "form"))
-    return assemble(path, Trie(words, usual, levels[::-1], pruned_spectra), tokeniser, workers)
 
-
-def _limit(shop: Workshop, *, sorts: bool) -> None:
-    limit = shop.workers.budget.duckdb(shop.folder, sorts=sorts)["memory_limit"]
-    shop.connection.exec_driver_sql(f"SET memory_limit = {quoted(limit)}")
-
-
-def _parse(connection: sa.Connection, n: int, tokeniser: Tokeniser) -> None:
-    """A view of the rows about n-grams, from the count table and the side tables, each with its tokens."""
-    split = _CHARS if tokeniser is CHAR else "string_split({0}, ' ')"
-    tokens = "[next_word]" if n == 1 else f"list_append({split.format('context')}, next_word)"
-    rows = _PRUNED_ROWS.format(n=n, tokens=split.format("context") if n else "[]::VARCHAR[]")
-    if n:
-        table = schema.count_table(n)
-        bad = connection.exec_driver_sql(_BAD_ROW.format(table=table, tokens=tokens, n=n)).first()
-        if bad:
-            raise BadTables(
-                f"{table} has the row {tuple(bad)}, but needs {n - 1} tokens of context, "
-                "one next word, and a count from 0 to 10^12"
-            )
-        rows += _COUNT_ROWS.format(table=table, tokens=tokens, n=n)
-    connection.exec_driver_sql(f"CREATE TEMP VIEW parsed_{n} AS {rows}")
-
-
-def _level(shop: Workshop, n: int, order: int) -> list[Slab]:
-    """Level n: the table's own rows, with what the level below says of their next and previous words."""
-    connection = shop.connection
-
-    def ids(pattern: str, first: int = 1) -> str:
-        return "".join(pattern.format(at=at, source=at + first - 1) for at in range(1, n + 1))
-
-    joins = ids(" JOIN numbered AS t{at} ON t{at}.word = tokens[{at}]")
-    rows = [f"SELECT {ids('t{at}.id AS w{at}, ')} parsed.* EXCLUDE tokens FROM parsed_{n} AS parsed {joins}"]
-    if n < order:
-        rows.append(f"SELECT {ids('w{at}, ')} 1 AS fanout FROM level_{n + 1}")
-    if 0 < n < order:
-        ending = ids("w{source} AS w{at}, ", first=2)
-        rows.append(
-            f"SELECT {ending} 1 AS extensions, counts - 1 AS repeats FROM level_{n + 1} WHERE counts > 0"
-        )
-    if n == 1:
-        rows.append("SELECT id AS w1, 1 AS pinned FROM numbered")
-    connection.exec_driver_sql(_LEVEL.format(n=n, ids=ids("w{at}, "), rows=" UNION ALL BY NAME ".join(rows)))
-    connection.exec_driver_sql(f"DROP TABLE IF EXISTS level_{n + 1}; DROP VIEW parsed_{n}")
-
-    words = f"w{n} AS words," if n else ""
-    query = f"SELECT {words} {_SLAB_COLUMNS} FROM level_{n} ORDER BY {ids('w{at}, ')} counts"
-    return [
-        Slab.save(
-            shop.workers.scratch,
-            f"level-{n}-{at}",
-            {name: rows[name].to_numpy() for name in rows.column_names},
-        )
-        for at, rows in enumerate(_batches(connection, query))
-    ]
-
-
-def _batches(connection: sa.Connection, query: str) -> Iterator[pa.RecordBatch]:
-    driver: Any = connection.connection.driver_connection
-    yield from driver.execute(query).to_arrow_reader(_SLAB)
-
-
-# A character context: the start marker or not, then characters, with literal markers escaped.
-_CHARS = r"""
-    list_concat(
-        CASE WHEN starts_with({0}, '<s>') THEN ['<s>'] END,
-        {0}.regexp_replace('^<s>', '').regexp_replace('\\(\\*</?s>)', '\1', 'g').regexp_extract_all('(?s:.)')
-    )"""
-_BAD_ROW = """
-    SELECT context, next_word, count FROM {table}
-    WHERE (len({tokens}) = {n} AND next_word NOT IN ('', '<s>') AND count BETWEEN 0 AND 1e12
-           AND (context = '') = ({n} = 1)) IS NOT TRUE
-    LIMIT 1
-"""
-_PRUNED_ROWS = """
-    SELECT {tokens} AS tokens, 0 AS counts, lost_count, lost_weight, 0 AS repeats,
-           0 AS fanout, 0 AS extensions, 0 AS pinned
-    FROM ngramdb_pruned WHERE n = {n} + 1
-"""
-_COUNT_ROWS = """
-    UNION ALL SELECT {tokens}, count, 0, 0, 0, 0, 0, 0 FROM {table} WHERE count > 0
-    UNION ALL SELECT {tokens}, 0, 0, 0, lost_repeats, 0, 0, 0 FROM ngramdb_pruned_repeats WHERE n = {n}
-"""
-_VOCABULARY = """
-    CREATE TEMP TABLE numbered AS
-    SELECT word, (row_number() OVER (ORDER BY word) - 1)::UINTEGER AS id
-    FROM (SELECT DISTINCT word FROM ({tokens} UNION ALL VALUES ('<s>'), ('</s>')) AS tokens(word))
-"""
-_SPELLING = """
-    SELECT word, coalesce(min(form), '') AS form FROM numbered LEFT JOIN ngramdb_forms USING (word)
-    GROUP BY word ORDER BY word
-"""
-# A weight counts the distinct words before an n-gram, plus its occurrences that no longer row accounts
-# for. That is all of them at the highest order and after <s>, and it lets a row added by hand take effect.
-_LEVEL = """
-    CREATE TEMP TABLE level_{n} AS
-    SELECT {ids} counts, fanout, lost_count, lost_weight,
-           least(counts, greatest(counts - repeats, extensions, 1)) AS weights
-    FROM (
-        SELECT {ids} coalesce(sum(COLUMNS('counts|fanout|lost|repeats|extensions|pinned')), 0)::BIGINT
-        FROM ({rows}) GROUP BY ALL
+    summed = list(
+        workers.map("sort the rows", partial(_levels, scratch, facts, range(order, 1, -1), []), range(parts))
     )
-    WHERE counts + fanout + lost_count + pinned > 0
-"""
-_SLAB_COLUMNS = "counts, weights, fanout, lost_count, lost_weight"
+    every_word = {"w1": np.arange(len(words)), "pinned": np.ones(len(words), np.uint8)}
+    top, _ = _levels(
+        scratch, facts, (1, 0), [every_word, *chain.from_iterable(above for _, above in summed)], 0
+    )
+    scratch.discard(each.name for each in facts)
+    levels = [
+        [top[0]],
+        [top[1]],
+        *([slabs[n] for slabs, _ in summed if n in slabs] for n in range(2, order + 1)),
+    ]
+    usual = forms["form"].cast(TEXT).take(pc.index_in(words, forms["word"].cast(TEXT))).fill_null("")
+    return assemble(path, Trie(words, usual.combine_chunks(), levels, spectra), tokeniser, workers)
+
+
+def _scanned(
+    driver: Any, tokeniser: Tokeniser, order: int, workers: Workers
+) -> tuple[pa.Array, int, list[_Facts]]:
+    """The vocabulary, the number of parts, and every fact."""
+    scans = scan.scans(driver, order)
+    listed = driver.execute(
+        "SELECT next_word FROM ngrams_1 WHERE count > 0 AND next_word <> ''"
+    ).to_arrow_table()
+    unlisted = [START, END]
+    while True:
+        words = pa.chunked_array([*listed[0].cast(TEXT).chunks, pa.array(unlisted, TEXT)]).unique().sort()
+        bounds = _bounds(driver, words, tokeniser, order, workers.budget)
+        work = partial(_spill, driver, workers.scratch, tokeniser, words, bounds)
+        outcomes = list(workers.map(_STAGE, work, enumerate(scans)))
+        if not (unknown := [word for _, found in outcomes for word in found]):
+            return words, len(bounds) + 1, [each for facts, _ in outcomes for each in facts]
+        unlisted += unknown
+
+
+def _keys(rows: Rows) -> Array:
+    return rows["w1"].astype(np.uint64) << 32 | rows["w2"]
+
+
+def _bounds(driver: Any, words: pa.Array, tokeniser: Tokeniser, order: int, budget: Budget) -> Array:
+    """Where to cut the pairs of first words, from a sample of the longest table."""
+    stride = 101
+    try:
+        longest = Scan(f"ngrams_{order}", order, "next_word", f"rowid % {stride} = 0")
+        rows = scan.read(driver, tokeniser, words, longest)
+    except UnknownWords:  # the scan will find them too, and start again
+        return np.empty(0, np.uint64)
+    keys = np.sort(_keys(rows)) if order > 1 else np.empty(0, np.uint64)
+    step = max(1, budget.part_size(len(keys) * stride, order) // 2 // stride)
+    return np.unique(keys[step::step])
+
+
+def _spill(
+    driver: Any,
+    scratch: Scratch,
+    tokeniser: Tokeniser,
+    words: pa.Array,
+    bounds: Array,
+    task: tuple[int, Scan],
+) -> tuple[list[_Facts], list[str]]:
+    """What a range of rows says, or else the words in it that the vocabulary lacks."""
+    try:
+        rows = scan.read(driver, tokeniser, words, task[1])
+    except UnknownWords as unknown:
+        return [], unknown.words
+    n = sum(name not in _SUMS for name in rows)
+    said = {n: rows}
+    if "counts" in rows and n > 1:
+        ending = {f"w{at}": rows[f"w{at + 1}"] for at in range(1, n)}
+        said[n - 1] = ending | {
+            "repeats": rows["counts"] - 1,
+            "extensions": np.ones(len(rows["counts"]), np.uint8),
+        }
+    facts = []
+    for level, rows in said.items():
+        rows = rows if level > 1 else _summed([rows], level)  # levels 0 and 1 are small, and all in part 0
+        table = pa.table(rows)
+        parts = (
+            narrow(bounds.searchsorted(_keys(rows), "right")) if level > 1 else np.zeros(len(table), np.uint8)
+        )
+        table = table.take(parts.argsort(kind="stable"))
+        sizes = np.bincount(parts, minlength=len(bounds) + 1)
+        pieces = [
+            pack(table[stop - size : stop]) if size else b""
+            for size, stop in zip(sizes, sizes.cumsum(), strict=True)
+        ]
+        facts.append(_Facts(f"facts-{task[0]}-{level}", level, np.cumsum([0, *map(len, pieces)]).tolist()))
+        scratch.write(facts[-1].name, b"".join(pieces))
+    return facts, []
+
+
+def _summed(found: Sequence[Rows], n: int) -> Rows:
+    """One row for each distinct n-gram, in order, with the sum of each of its columns."""
+    sizes = [len(next(iter(rows.values()))) for rows in found]
+    ids = [np.concatenate([rows[f"w{at}"] for rows in found]).astype(np.uint32) for at in range(1, n + 1)]
+    order = sort_order(ids or [np.zeros(sum(sizes), np.uint8)])
+    ids = [column[order] for column in ids]
+    firsts = np.flatnonzero(np.any([np.arange(len(order)) == 0, *map(changes, ids)], axis=0))
+    summed = {f"w{at}": column[firsts] for at, column in enumerate(ids, 1)}
+    for name in (name for name in _SUMS if any(name in rows for rows in found)):
+        values = np.concatenate(
+            [rows.get(name, np.zeros(size, np.uint8)) for rows, size in zip(found, sizes, strict=True)]
+        )
+        summed[name] = narrow(
+            np.diff(np.append(0, values[order].cumsum(dtype=np.int64))[np.append(firsts, len(order))])
+        )
+    return summed
+
+
+def _levels(
+    scratch: Scratch, facts: Sequence[_Facts], levels: Sequence[int], above: list[Rows], part: int
+) -> tuple[dict[int, Slab], list[Rows]]:
+    """A part's slabs, from the deepest level up, and what the last of them says of the level above it."""
+    slabs = {}
+    for n in levels:
+        found = [*above, *(rows for each in facts if each.n == n for rows in each.load(scratch, part))]
+        if not found:
+            continue
+        rows = _summed(found, n)
+        zeros = np.zeros(len(next(iter(rows.values()))), np.uint8)
+        sums = {name: rows.get(name, zeros) for name in _SUMS}
+        # A weight counts the distinct words before an n-gram, plus its occurrences that no longer row
+        # accounts for: all of them at the highest order and after <s>, and those of a row added by hand.
+        unexplained = sums["counts"].astype(np.int64) - sums.pop("repeats").astype(np.int64)
+        weights = np.maximum(unexplained, sums.pop("extensions").astype(np.int64)).clip(1)
+        kept = np.any([column > 0 for column in sums.values()], axis=0)
+        del sums["pinned"]
+        sums["weights"] = np.minimum(weights, sums["counts"].astype(np.int64))
+        columns = sums | ({"words": rows[f"w{n}"]} if n else {})
+        slabs[n] = Slab.save(
+            scratch, f"level-{n}-{part}", {name: column[kept] for name, column in columns.items()}
+        )
+        parents = {f"w{at}": rows[f"w{at}"][kept] for at in range(1, n)} | {
+            "fanout": np.ones(slabs[n].size, np.uint8)
+        }
+        above = [_summed([parents], 1) if n == 2 else parents]
+    return slabs, above

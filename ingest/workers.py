@@ -47,10 +47,9 @@ class Budget:
         most = (self.memory - 300 * _MB) // self.threads // (150 + 15 * order)
         return min(most, max(500_000, tokens // 250))
 
-    def duckdb(self, folder: Path, *, sorts: bool = False) -> dict[str, Any]:
-        """DuckDB's settings. Writing sorted rows gains nothing from more than a small buffer."""
-        limit = (self.memory - 200 * _MB) // 2
-        limit = limit if sorts else min(limit, 100 * _MB * (1 + self.threads))
+    def duckdb(self, folder: Path) -> dict[str, Any]:
+        """DuckDB's settings. It only streams rows here, and gains nothing from more than a small buffer."""
+        limit = min((self.memory - 200 * _MB) // 2, 100 * _MB * (1 + self.threads))
         return {"memory_limit": f"{limit}B", "threads": self.threads, "temp_directory": folder / "spill"}
 
 

@@ -9,7 +9,7 @@ END = "</s>"
 BREAK = "\n"
 
 _LITERAL = re.compile(r"\\*</?s>")
-_ESCAPED = re.compile(r"\\(\\*</?s>)")
+ESCAPED = re.compile(r"\\(\\*</?s>)")
 
 
 def escape(text: str) -> str:
@@ -18,4 +18,4 @@ def escape(text: str) -> str:
 
 
 def unescape(text: str) -> str:
-    return _ESCAPED.sub(r"\1", text) if "s>" in text else text
+    return ESCAPED.sub(r"\1", text) if "s>" in text else text

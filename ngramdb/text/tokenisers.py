@@ -26,8 +26,9 @@ _JOINT = r"""
   | \. (?: (?<=\b\p{L}\.) (?=\p{L}\b) | (?=(?:com|org|net|edu|gov|io)\b)
          | (?=[\w.-]{1,64}@\w) | (?<=\w@[\w.-]{1,64}) )
 """
+# The first line is a short cut for the commonest cases, which the others would split alike.
 _WORD = rf"""
-    \n
+    \n | [A-Za-z]++ (?=[\n,;!?")]|\.\n) | [,;"] (?![^\x00-\x7f])
   | (?:[Hh]ttps?://|[Ww]ww\.) [^{_GAP}<>"]* [\w/]
   | [@\#]? {_RUN} (?: (?:{_JOINT}) {_RUN} )*+
   | [{_KANA}]+
