@@ -87,7 +87,7 @@ def _head(lines: Iterator[str]) -> list[str]:
 
 
 def _filled(rows: Iterable[Row]) -> Iterator[Row]:
-    return (row for row in rows if "".join(row).strip())
+    return (row for row in rows if "".join(row).strip(" \t\n\xa0\0\x1a"))
 
 
 def _sniffed(head: str) -> str | None:
@@ -117,7 +117,8 @@ def _is_quoted(head: list[str], delimiter: str) -> bool:
         cut_short = len(head) == columns.SAMPLE or sum(map(len, head)) >= _HEAD
         if not (cut_short and "end of data" in str(error) and len(rows) > 1):
             return False
-    swallowed = any("\t" in cell and "\n" in cell for cell in chain(*rows))
+    even = len({line.count("\t") for line in head if "\t" in line}) == 1
+    swallowed = even and any("\t" in cell and "\n" in cell for cell in chain(*rows))
     opened = any(line.startswith('"') or '\t"' in line for line in head)
     return delimiter != "\t" or (opened and not swallowed)
 

@@ -7,6 +7,7 @@ import typer
 
 from ngramdb.cli import output
 from ngramdb.cli.options import Json, StorePath, open_store
+from ngramdb.personal import MAX_LEARNED
 
 Words = Annotated[list[str], typer.Argument(metavar="WORD...")]
 
@@ -20,12 +21,19 @@ def learn(
 
     Example: ngramdb learn "see you at the quayside"
     """
-    count = open_store(store).learn(sys.stdin.read() if text == "-" else text)
+    if (
+        text == "-"
+    ):  # enough to be over the limit if it is too long; `learn` refuses bytes that did not decode
+        text = sys.stdin.buffer.read(4 * MAX_LEARNED + 8).decode("utf-8-sig", "surrogateescape")
+    count = open_store(store).learn(text)
     output.say(output.as_json({"learned": count}) if json else f"Learned {_phrases(count)}.")
 
 
 def learned(store: StorePath = None, json: Json = False) -> None:
-    """List every learned phrase, and the words that you have blocked or allowed."""
+    """List every learned phrase, and the words that you have blocked or allowed.
+
+    Example: ngramdb learned
+    """
     opened = open_store(store)
     phrases, rules = opened.learned(), opened.rules()
     if json:

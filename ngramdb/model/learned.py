@@ -15,7 +15,7 @@ from ngramdb.text.tokenisers import WORD
 
 #: A context's share of the probability is total / (total + a * distinct next words + b): Witten-Bell,
 #: made wary. Here are (a, b) for contexts of 0, 1, 2, and 3 or more words.
-_CAUTION = ((30, 2000), (6, 10), (3, 2), (2, 0))
+_CAUTION = ((30, 2000), (5, 10), (6, 4), (3, 0))
 
 
 class Learned:

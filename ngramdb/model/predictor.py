@@ -19,8 +19,10 @@ from ngramdb.text.tokenisers import CHAR, WORD
 _CORRECTABLE = 3
 _UNLIKELY = 1e-5
 #: The chance of one given slip: in a finished word, and in one that the user has yet to finish.
-_SLIP_IN_WORD = 1e-2
-_SLIP_IN_PREFIX = 2e-4
+_SLIP_IN_WORD = 2e-3
+_SLIP_IN_PREFIX = 2e-5
+#: The chance that a capital typed inside a sentence starts a word usually written without one.
+_STRAY_CAPITAL = 0.1
 #: A phrase goes on while the next word has this ratio, and was seen more than once.
 _NEARLY_CERTAIN = 0.75
 _PHRASE_WORDS = 6
@@ -107,14 +109,34 @@ class Predictor:
         if not situation.typed:
             return [self.suggestion(situation, *each) for each in self.best(situation, search.EVERY_WORD, k)]
         spans = self.spans(situation)
-        exact = self.best(situation, spans, k)
-        ranked = [(key, word, 1.0) for key, word in exact]
-        unlikely = situation.method == KNESER_NEY and exact and -exact[0][0] < _UNLIKELY
-        if len(situation.typed) >= _CORRECTABLE and (len(exact) < k or unlikely):
+        ranked = self._completions(situation, spans, k)
+        exact = {word for _, word, _ in ranked}
+        unlikely = situation.method == KNESER_NEY and all(-key < _UNLIKELY for key, _, _ in ranked)
+        if len(situation.typed) >= _CORRECTABLE and (len(ranked) < k or unlikely):
             ranked += self._corrections(situation, spans, k)
             if situation.method == KNESER_NEY:
                 ranked.sort(key=lambda each: (each[0] - situation.floor) * each[2])
-        return [self.suggestion(situation, *each) for each in ranked[:k]]
+        return [
+            self.suggestion(situation, key, word, chance, "word" if word in exact else "correction")
+            for key, word, chance in ranked[:k]
+        ]
+
+    def _completions(
+        self, situation: Situation, spans: list[range], k: int
+    ) -> list[tuple[float, int, float]]:
+        """The best words that start as typed, each with the chance of its being typed so."""
+        typed, offers, floor = situation.typed, situation.offers, situation.floor
+        names = typed.istitle() and not situation.opens_sentence and self.index.tokeniser is WORD
+        if not names or situation.method != KNESER_NEY:
+            return [(key, word, 1.0) for key, word in self.best(situation, spans, k)]
+        wanted = 4 * k
+        while True:  # A chance only lowers a score, so no word beyond the last found can rise above it.
+            found = self.best(situation, spans, wanted)
+            ranked = [(key, word, _STRAY_CAPITAL if offers[word].islower() else 1.0) for key, word in found]
+            ranked.sort(key=lambda each: (each[0] - floor) * each[2])
+            if len(found) < wanted or (ranked[k - 1][0] - floor) * ranked[k - 1][2] <= found[-1][0] - floor:
+                return ranked[:k]
+            wanted *= 4
 
     def _corrections(
         self, situation: Situation, exact: Sequence[range], k: int
@@ -129,8 +151,10 @@ class Predictor:
                 found.setdefault(word, (key, word, chance))
         return list(found.values())
 
-    def suggestion(self, situation: Situation, key: float, word: int, chance: float = 1.0) -> Suggestion:
-        """A found word with its evidence. `chance` is below 1 for a correction."""
+    def suggestion(
+        self, situation: Situation, key: float, word: int, chance: float = 1.0, kind: str = "word"
+    ) -> Suggestion:
+        """A found word with its evidence. `chance` is that of its being typed as it was."""
         layers, method, form = situation.layers, situation.method, situation.offers[word]
         seen = search.longest(layers, word)
         if seen:
@@ -154,7 +178,6 @@ class Predictor:
             form = prose.capitalise(form)
         if situation.typed and self.index.tokeniser is WORD:
             form = prose.follow_capitals(form, situation.typed)
-        kind = "word" if chance == 1 else "correction"
         return Suggestion(form, score * chance, context, count, total, ratio, situation.replaces, kind)
 
     def phrases(self, text: str, suggestions: Iterable[Suggestion], level: str) -> list[Suggestion]:

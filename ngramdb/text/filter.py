@@ -1,7 +1,7 @@
 """The word filter. It decides what may be offered, and never touches a count or what the user typed."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -10,16 +10,21 @@ from ngramdb.text.tokenisers import WORD
 
 _BUILT_IN = Path(__file__).with_name("offensive.txt")
 _BETWEEN_PARTS = re.compile(r"[\W_]+")
+_STRETCHED = re.compile(r"(\w)\1\1+")
 
 
 def key(word: str) -> str:
     """A word as the lists hold it."""
-    return WORD.fold("".join(WORD.split(word)))
+    return word.lower() if word.isascii() else WORD.fold("".join(WORD.split(word)))
 
 
 def parts(word: str) -> set[str]:
     """A folded word, and the whole words inside it: `#dog's-dinner` holds `dog` and `dinner`."""
-    return {word} if word.isalnum() else {word, *_BETWEEN_PARTS.split(word), word.removesuffix("'s")} - {""}
+    if word.isalnum():
+        return {word}
+    # The first character is how an emoji is listed, whatever skin tone follows it.
+    emoji = word[:1] if word[:1] > "\uffff" else ""
+    return {word, *_BETWEEN_PARTS.split(word), word.removesuffix("'s"), word.lstrip("#@"), emoji} - {""}
 
 
 def _sections(path: Path) -> dict[str, set[str]]:
@@ -34,7 +39,7 @@ def _sections(path: Path) -> dict[str, set[str]]:
         if line.startswith("["):
             heading = line.strip("[]").lower()
         elif line and not line.startswith("#"):
-            sections.setdefault(heading, set()).add(line.lower() if line.isascii() else key(line))
+            sections.setdefault(heading, set()).add(key(line))
     return sections
 
 
@@ -44,20 +49,34 @@ _built_in = cache(lambda: _sections(_BUILT_IN))
 class WordFilter:
     def __init__(self, level: str, lists: Iterable[Path], rules: Mapping[str, bool]) -> None:
         """`rules` holds the user's own decisions: True blocks a word, and False allows it."""
-        self._blocked: set[str] = set()
+        self._listed: set[str] = set()
+        self._own = {word for word, blocked in rules.items() if blocked and level != "off"}
         self._allowed = {word for word, blocked in rules.items() if not blocked}
-        if level == "off":
-            return
-        found: Sequence[dict[str, set[str]]] = [_built_in(), *map(_sections, lists)]
-        for heading, words in (section for sections in found for section in sections.items()):
-            if heading == "allowed":
-                self._allowed |= words
-            elif level == "strict" or heading == "slurs":
-                self._blocked |= words
-        own = {word for word, blocked in rules.items() if blocked}
-        self._allowed -= own
-        self._blocked = (self._blocked | own) - self._allowed
+        for sections in [] if level == "off" else [_built_in(), *map(_sections, lists)]:
+            for heading, words in sections.items():
+                if heading == "allowed":
+                    self._allowed |= words - self._own
+                elif level == "strict" or heading == "slurs":
+                    self._listed |= words
+        starred = (word for word in self._listed if "*" in word and word.strip("*"))
+        self._starred = re.compile("|".join(map(_pattern, starred)) or "(?!)")
 
     def blocks(self, form: str) -> bool:
-        word = form.lower() if form.isascii() else key(form)
-        return word not in self._allowed and not self._blocked.isdisjoint(parts(word))
+        word = key(form)
+        if word in self._allowed:
+            return False
+        found = parts(word) - self._allowed
+        if not self._own.isdisjoint(found):
+            return True
+        if _STRETCHED.search(word):  # `daaamn` is `damn`, and `asssss` is `ass`
+            found |= {_STRETCHED.sub(kept, part) for part in found for kept in (r"\1", r"\1\1")}
+            found -= self._allowed
+        # An allowed part, such as `x` in `x's`, must not be found again inside the whole.
+        return not self._listed.isdisjoint(found) or any(
+            self._starred.search(part) for part in found if part.isalnum()
+        )
+
+
+def _pattern(entry: str) -> str:
+    stem = ".*".join(map(re.escape, entry.strip("*").split("*")))
+    return "^" * (entry[0] != "*") + stem + "$" * (entry[-1] != "*")

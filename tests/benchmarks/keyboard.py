@@ -1,0 +1,118 @@
+"""Completion, corrections and learning: how quick they are, and how often they are right."""
+
+import random
+import re
+import shutil
+import string
+import time
+from functools import partial
+from itertools import islice
+
+import ngramdb
+from tests.benchmarks.harness import duration, latency
+
+_TARGET = re.compile(r"[^\W_](?:\S*[^\W_])?")
+
+
+def lines(path):
+    with path.open(encoding="utf-8", newline="\n") as file:
+        yield from file
+
+
+def targets(lines):
+    """Each word, with the text of its line before it."""
+    return ((line[: found.start()], found[0]) for line in lines for found in _TARGET.finditer(line))
+
+
+def is_offered(word, suggestions):
+    return word.lower().replace("’", "'") in (each.word.lower() for each in suggestions)
+
+
+def slipped(word, chance):
+    """The word with a letter missed, added or mistaken, or with two swapped."""
+    while True:
+        at, letter = chance.randrange(len(word)), chance.choice(string.ascii_lowercase)
+        before, here, after = word[:at], word[at], word[at + 1 :]
+        typed = before + chance.choice(
+            (after, letter + here + after, letter + after, after[:1] + here + after[1:])
+        )
+        if typed.lower() != word.lower():
+            return typed
+
+
+def slips(paths, skip=0, count=1000):
+    """Held-out words of five letters or more, each with its text as mistyped."""
+    chance = random.Random(0)
+    found = (each for path in paths for each in islice(targets(lines(path)), skip, skip + 20_000))
+    long = [(before, word) for before, word in found if len(word) >= 5 and word.isalpha()]
+    return [(before + slipped(word, chance), word) for before, word in chance.sample(long, count)]
+
+
+def learning_gain(store, path, words=20_000):
+    """Top-3 accuracy in percent without and with learning each paragraph once it is typed."""
+    plain = taught = typed = 0
+    for line in lines(path):
+        for before, word in islice(targets([line]), words - typed):
+            plain += is_offered(word, store.predict(before, 3, personal=False))
+            taught += is_offered(word, store.predict(before, 3))
+            typed += 1
+        if typed == words:
+            break
+        if _TARGET.search(line):
+            store.learn(line)
+    return 100 * plain / typed, 100 * taught / typed
+
+
+def private(bench, name):
+    """A copy of a store to learn into."""
+    folder = bench.fresh("keyboard")
+    for suffix in ("", ".index"):
+        shutil.copy2(f"{bench.store(name)}{suffix}", folder)
+    return ngramdb.open(folder / bench.store(name).name)
+
+
+def run(bench):
+    def report(job, call, inputs):
+        median, slowest = latency(call, inputs)
+        bench.report(job, f"median {duration(median)}, p99 {duration(slowest)}")
+
+    [book], dev = bench.texts("gutenberg/part-3"), bench.texts("swiftkey/dev/*")
+    complete = partial(ngramdb.open(bench.store("g30")).complete, k=3)
+    words = list(islice(targets(lines(book)), 5000))
+    prefixes = [before + word[:size] for before, word in words for size in range(len(word))]
+    report("`complete`, 30M store, every prefix length", complete, prefixes)
+    report("`complete` of a mistyped word, 30M store", complete, [text for text, _ in slips([book])])
+
+    store = private(bench, "sk")
+    right = sum(is_offered(word, store.complete(text, 3)) for text, word in slips(dev))
+    bench.report("Meant word in the top 3 after one slip", f"{right / 10:.1f}%")
+    plain, taught = learning_gain(store, book)
+    bench.report("Top-3 on a book, learning each paragraph", f"{taught:.2f}%", f"unlearned {plain:.2f}%")
+
+    store.forget(all=True)
+    later = islice(lines(book), 3000, None)
+    learned = 0
+    while learned < 100_000:
+        text = "".join(islice(later, 20))
+        store.learn(text)
+        learned += len(text.split())
+    began = time.perf_counter()
+    store.predict("")
+    bench.report("First prediction after 100,000 learned words", duration(time.perf_counter() - began))
+    texts = [before for before, _ in words]
+    medians = {
+        personal: min(latency(partial(store.predict, k=3, personal=personal), texts)[0] for _ in range(2))
+        for personal in (True, False)
+    }
+    own, bare = medians[True], medians[False]
+    bench.report(
+        "`predict` with 100,000 learned words", duration(own), f"none {duration(bare)}", f"{own / bare:.2f}x"
+    )
+    sentences = re.findall(r"[A-Z][^.\n]{40,200}\.", "".join(islice(later, 500)))[:200]
+    report("`learn` a sentence", store.learn, sentences[:100])
+    report(
+        "`learn` a sentence, then `predict`",
+        lambda text: (store.learn(text), store.predict("of")),
+        sentences[100:],
+    )
+    shutil.rmtree(store.path.parent)
