@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ngramdb.index.arrays import Array
+from ngramdb.index.arrays import Array, arrow
 from ngramdb.index.trie import Index
 from ngramdb.text import prose
 from ngramdb.text.filter import WordFilter
@@ -80,17 +80,23 @@ class Lexicon:
     """Fills as words are met, since a text meets few of them. Threads may share one."""
 
     def __init__(self, index: Index, word_filter: WordFilter) -> None:
-        self.vocabulary, self.tokeniser, self.filter = index.vocabulary, index.tokeniser, word_filter
-        size = index.vocabulary.size
-        #: Each word's usual form. The last entry serves the id -1, an unknown word.
-        self.forms = np.full(size + 1, "", object)
-        self._traits = np.zeros(size + 1, np.int32)
-        self._traits[[self.vocabulary.start, self.vocabulary.end, -1]] = KNOWN | BOUNDARY
-        self._traits[self.vocabulary.start] |= BLOCKED
+        vocabulary = self._vocabulary = index.vocabulary
+        self.tokeniser, self.filter = index.tokeniser, word_filter
+        #: Each word's usual form, and the same after a space. The last row serves -1, an unknown word.
+        self.spellings = np.empty((vocabulary.size + 1, 2), object)
+        self.forms = self.spellings[:, 0]
+        self._traits = np.zeros(vocabulary.size + 1, np.int32)
+        unspelt = [vocabulary.start, vocabulary.end, -1]
+        self.spellings[unspelt], self._traits[unspelt] = "", KNOWN | BOUNDARY
+        self._traits[vocabulary.start] |= BLOCKED
         self._view = self._traits.data
 
     def traits(self, word: int) -> int:
-        return self._view[word] or self._meet(word)
+        if not self._view[word]:
+            form = unescape(self._vocabulary.form(word))
+            self.spellings[word] = form, " " + form
+            self._view[word] = self._judged(form)
+        return self._view[word]
 
     def form(self, word: int) -> str:
         self.traits(word)
@@ -98,16 +104,20 @@ class Lexicon:
 
     def all_traits(self, words: Array) -> Array:
         traits = self._traits.take(words)
-        new = np.flatnonzero(traits == 0)
-        traits[new] = list(map(self.traits, words[new].tolist()))
-        return traits
+        if traits.all():
+            return traits
+        new = np.array(list(set(words[traits == 0].tolist())))
+        usual, plain = (arrow(each).take(new) for each in (self._vocabulary.forms, self._vocabulary.words))
+        forms = [unescape(a or b) for a, b in zip(usual.to_pylist(), plain.to_pylist(), strict=True)]
+        self.spellings[new, 0] = np.array(forms, object)
+        self.spellings[new, 1] = " " + self.spellings[new, 0]
+        self._traits[new] = list(map(self._judged, forms))
+        return self._traits.take(words)
 
-    def _meet(self, word: int) -> int:
-        form = self.forms[word] = unescape(self.vocabulary.form(word))
+    def _judged(self, form: str) -> int:
         traits = traits_of(form) if form else KNOWN | MARK
-        if self.tokeniser is not CHAR:
-            traits |= BLOCKED * self.filter.blocks(form)
-            if self.tokeniser is not WORD and not form[-1:].isalnum():
-                traits = traits & ~ENDING | ENDING * piece_ends_sentence(form)
-        self._view[word] = traits
-        return traits
+        if self.tokeniser is CHAR:
+            return traits
+        if self.tokeniser is not WORD and not form[-1:].isalnum():
+            traits = traits & ~ENDING | ENDING * piece_ends_sentence(form)
+        return traits | BLOCKED * self.filter.blocks(form)

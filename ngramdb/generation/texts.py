@@ -1,5 +1,7 @@
 """From a prompt and options to finished texts."""
 
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import chain as concatenated
 from weakref import WeakKeyDictionary
 
@@ -10,17 +12,20 @@ from ngramdb.generation.anchor import Anchor
 from ngramdb.generation.chain import Chain
 from ngramdb.generation.characters import CharacterChain
 from ngramdb.generation.lexicon import Lexicon
-from ngramdb.generation.options import Options
+from ngramdb.generation.options import MAX_SENTENCE, Options
 from ngramdb.generation.prompt import Prompt
 from ngramdb.generation.writing import write
+from ngramdb.index.trie import Index
 from ngramdb.model.predictor import Predictor
 from ngramdb.model.smoothing import MLE
 from ngramdb.text.tokenisers import CHAR
 
 #: From this many texts on, NumPy's cost for each step is repaid.
 CROWD = 64
-#: Texts are made in batches of about this many tokens. A sentence is taken to have 32.
-_BATCH = 1 << 20
+#: Texts are made in batches of about this many tokens.
+_BATCH = 1 << 19
+#: Half of the work holds the GIL, so more threads would only wait.
+_THREADS = 2
 
 # A predictor is replaced when its store or its filter changes, and its lexicons go with it.
 _LEXICONS: WeakKeyDictionary[Predictor, dict[str, Lexicon]] = WeakKeyDictionary()
@@ -31,18 +36,33 @@ def generate(predictor: Predictor, text: str, options: Options, level: str) -> l
     if level not in lexicons:
         lexicons[level] = Lexicon(index, predictor.offers(level).filter)
     lexicon, prompt = lexicons[level], Prompt.of(text, index)
-    spells = index.tokeniser is CHAR
-    chain = (CharacterChain if spells else Chain)(predictor, lexicon, prompt, options)
-    anchor = Anchor(chain, options.containing) if options.containing else None
-    plain = options.method == MLE and not (spells or anchor or options.novel or options.reshapes)
+    spells, count = index.tokeniser is CHAR, int(options.count)
+    # The batches depend on the options alone, so a seed gives the same texts on any number of cores.
+    size = max(CROWD, _BATCH // int(options.length or _usual_length(index)))
+    sizes = [len(each) for each in np.array_split(np.arange(count), -(-count // size))]
+    plain = options.method == MLE and not (spells or options.reshapes or options.containing or options.novel)
+    if count < CROWD or not plain:
+        chain = (CharacterChain if spells else Chain)(predictor, lexicon, prompt, options)
+        anchor = Anchor(chain, options.containing) if options.containing else None
+        return [text for size in sizes for text in _one_by_one(chain, anchor, size)]
 
-    texts: list[str] = []
-    while left := int(options.count) - len(texts):
-        count = min(left, max(CROWD, _BATCH // int(options.length or 32)))
-        if plain and count >= CROWD:
-            ids, sizes = crowd.walk(chain, count)
-        else:
-            walks = [chain.walk(anchor.beginning() if anchor else []) for _ in range(count)]
-            ids, sizes = np.fromiter(concatenated(*walks), np.intp), np.array(list(map(len, walks)))
-        texts += write(lexicon, prompt, ids, sizes)
-    return texts
+    def together(size: int, seed: int) -> list[str]:
+        chain = Chain(predictor, lexicon, prompt, replace(options, seed=seed))
+        return write(lexicon, prompt, *crowd.walk(chain, size))
+
+    seeds = np.random.SeedSequence(options.seed).generate_state(len(sizes), np.uint64) >> 1
+    with ThreadPoolExecutor(_THREADS) as executor:
+        return list(concatenated.from_iterable(executor.map(together, sizes, seeds.tolist())))
+
+
+def _usual_length(index: Index) -> int:
+    """A guess at a sentence's tokens. Where records are very long, there may be no sentence ends at all."""
+    root = index.levels[0]
+    record = int(root.totals[root.profiles[0]] // max(1, root.counts[index.vocabulary.end]))
+    return min(max(16, record // 4), MAX_SENTENCE)
+
+
+def _one_by_one(chain: Chain, anchor: Anchor | None, count: int) -> list[str]:
+    walks = [chain.walk(anchor.beginning() if anchor else []) for _ in range(count)]
+    ids, sizes = np.fromiter(concatenated(*walks), np.intp), np.array(list(map(len, walks)))
+    return write(chain.lexicon, chain.prompt, ids, sizes)

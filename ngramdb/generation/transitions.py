@@ -59,6 +59,9 @@ class Transitions:
         for at, layer in enumerate(layers[: None if self._method == MLE else 1]):
             if layer[8] < shortest:
                 break
+            words, _, first, stop = layer[:4]
+            if self._method == MLE and not any(map(allowed, words[first:stop])):
+                continue
             table = self._table(layers[at:], floor)
             for _ in range(_TRIES):
                 word = self._sample(table)

@@ -20,21 +20,22 @@ def write(lexicon: Lexicon, prompt: Prompt, ids: Array, sizes: Array) -> list[st
     traits = lexicon.all_traits(ids)
     breaks = traits & BOUNDARY != 0
     traits[heads] = prompt.traits
-    pieces = np.empty((len(ids), 2), object)
-    pieces[:, 1] = lexicon.forms.take(ids)
     spaced = ~breaks & (lexicon.tokeniser is not CHAR)
     if lexicon.tokeniser is WORD:
-        opening = _opening(traits, breaks, heads, prompt)
-        pieces[opening, 1] = list(map(capitalise, pieces[opening, 1]))
         _lean_quotes(traits, breaks, ids, prompt)
         spaced &= ~_tight(traits)
     if not prompt.text or prompt.text[-1].isspace():
         firsts = heads[sizes > 0] + 1
         spaced[np.minimum(firsts + breaks[firsts], len(ids) - 1)] = False
-    pieces[:, 0] = np.array(["", " "], object).take(spaced)
-    pieces[heads, 0] = prompt.text
-    flat = pieces.ravel().tolist()
-    return ["".join(flat[2 * first : 2 * stop]) for first, stop in pairwise([*heads.tolist(), len(ids)])]
+    pieces = lexicon.spellings.ravel().take(2 * ids + spaced)
+    if lexicon.tokeniser is WORD:
+        opening = _opening(traits, breaks, heads, prompt)
+        words, places = np.unique(ids[opening], return_inverse=True)
+        capitals = np.array([(form, " " + form) for form in map(capitalise, lexicon.forms[words])], object)
+        pieces[opening] = capitals.ravel().take(2 * places + spaced[opening])
+    pieces[heads] = prompt.text
+    flat = pieces.tolist()
+    return ["".join(flat[first:stop]) for first, stop in pairwise([*heads.tolist(), len(ids)])]
 
 
 def _opening(traits: Array, breaks: Array, heads: Array, prompt: Prompt) -> Array:
@@ -42,7 +43,8 @@ def _opening(traits: Array, breaks: Array, heads: Array, prompt: Prompt) -> Arra
     closed = breaks | kinds.ends_sentence(np.roll(traits, 1), traits)
     closed[heads] = prompt.finished
     places = np.flatnonzero(breaks | (traits & kinds.ENCLOSER == 0))
-    return places[1:][closed[places[:-1]] & ~breaks[places[1:]]]
+    opening: Array = places[1:][closed[places[:-1]] & ~breaks[places[1:]]]
+    return opening
 
 
 def _lean_quotes(traits: Array, breaks: Array, ids: Array, prompt: Prompt) -> None:
@@ -65,7 +67,7 @@ def _lean_quotes(traits: Array, breaks: Array, ids: Array, prompt: Prompt) -> No
 def _tight(traits: Array) -> Array:
     """Where no space comes before a token. Two tokens are not joined if they would then read as one."""
     before = np.roll(traits, 1)
-    tight = (before & LEANS_RIGHT != 0) | ((traits & LEANS_LEFT != 0) & (before & BOUNDARY == 0))
+    tight: Array = (before & LEANS_RIGHT != 0) | ((traits & LEANS_LEFT != 0) & (before & BOUNDARY == 0))
     fraction = (before & kinds.NUMBER != 0) & (traits & kinds.SLASH != 0)
     tight &= (before & traits & kinds.RUNS == 0) & ~fraction
-    return tight  # type: ignore[no-any-return]
+    return tight

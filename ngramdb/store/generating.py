@@ -29,7 +29,7 @@ class Generating(Base):
     @overload
     def generate(self, text: str = "", *, count: int, **choices: Unpack[Choices]) -> list[str]: ...
 
-    def generate(  # type: ignore[misc]
+    def generate(
         self,
         text: str = "",
         *,
