@@ -1,55 +1,73 @@
-"""In: a store. Out: a copy to share, with the counts alone: no tokens, paths or tables of the user's."""
+"""In: a store. Out: a copy to share, with the counts alone: no tokens, names, paths or tables of the user's.
+
+The copy is a new file that only these rows are put into, so nothing else can linger in its free blocks.
+"""
 
 from dataclasses import replace
 from pathlib import Path
 
-from ngramdb.database import catalogue, queries, schema, snapshot
+import sqlalchemy as sa
+
+from ngramdb.database import catalogue, schema, snapshot
+from ngramdb.database.catalogue import Settings
 from ngramdb.errors import NgramdbError
 from ngramdb.files import Files
 from ngramdb.ingest import pipeline
-from ngramdb.ingest.publish import explained, workshop
+from ngramdb.ingest.publish import workshop
 from ngramdb.ingest.workers import Budget
 from ngramdb.progress import Progress
 from ngramdb.text.tokenisers import TOKENISERS
 
 
-def share(
-    files: Files, target: Path, min_count: int | None, budget: Budget, progress: Progress | None
-) -> None:
-    if target.exists() and not _is_shared_copy(target):
-        raise NgramdbError(f"{target} exists and is not an earlier counts-only copy; choose another name")
-    with explained(target), workshop(target.parent, budget, progress) as shop:
+def share(files: Files, target: Path, min_count: int, budget: Budget, progress: Progress | None) -> None:
+    with workshop(target.parent, budget, progress) as shop:
         connection = shop.connection
         stamp = snapshot.take(connection, files, shop.folder)
         stored, sources = catalogue.read_settings(connection), catalogue.read_sources(connection)
-        settings = replace(stored, counts_only=True, min_count=max(stored.min_count, min_count or 1))
+        settings = replace(stored, counts_only=True, min_count=max(stored.min_count, min_count))
+        # A source's name is most often its file's.
+        unnamed = {each: replace(each, name=f"source-{at}", path="") for at, each in enumerate(sources, 1)}
         prunes = settings.min_count > stored.min_count
-        if prunes and (stored.counts_only or pipeline.is_edited(shop, files, stamp)):
+        edited = settings.min_count > 1 and pipeline.is_edited(shop, files, stamp)
+        if prunes and (stored.counts_only or edited):
             raise NgramdbError(
-                "pruning recounts the stored text, which a counts-only or edited store does not match; "
-                "export without --min-count"
+                "--min-count recounts the stored text, and this store "
+                f"{'holds none' if stored.counts_only else 'was edited in SQL since'}; export without it"
             )
         corpus = pipeline.restored(connection, sources, shop.workers.scratch) if prunes else {}
 
         shop.open_store()
         schema.migrate(connection)
         if prunes:
-            pipeline.recount(
-                shop, settings, {replace(key, path=""): corpus[key] for key in corpus}, shop.workers
-            )
+            pipeline.recount(shop, settings, {unnamed[each]: corpus[each] for each in corpus}, shop.workers)
         else:
-            schema.create_count_tables(connection, settings.order, TOKENISERS[settings.tokens])
-            for table in (*map(schema.count_table, range(1, settings.order + 1)), *schema.DERIVED):
-                columns = "context, next_word, count" if table not in schema.DERIVED else "*"
-                connection.exec_driver_sql(f"INSERT INTO {table} SELECT {columns} FROM ngramdb_old.{table}")
-            catalogue.write(connection, settings, [replace(source, path="") for source in sources])
+            _copy_counts(connection, settings, shop.workers.progress)
+            _copy_side_tables(connection, settings, edited)
+            catalogue.write(connection, settings, list(unnamed.values()))
         shop.close_store()
-        Files(target).wal.unlink(missing_ok=True)
         shop.store.replace(target)
 
 
-def _is_shared_copy(path: Path) -> bool:
-    try:
-        return not queries.info(Files(path))["holds_text"]
-    except NgramdbError:
-        return False
+def _copy_counts(connection: sa.Connection, settings: Settings, progress: Progress) -> None:
+    schema.create_count_tables(connection, settings.order, TOKENISERS[settings.tokens])
+    for n in range(1, settings.order + 1):
+        progress("copy tables", n - 1, settings.order)
+        table = schema.count_table(n)
+        connection.exec_driver_sql(
+            f"INSERT INTO {table} SELECT context, next_word, count FROM ngramdb_old.{table} WHERE count > 0"
+        )
+
+
+def _copy_side_tables(connection: sa.Connection, settings: Settings, edited: bool) -> None:
+    """Words and phrases that the user deleted from the counts must not leave by way of these."""
+    tables = [schema.count_table(n) for n in range(1, settings.order + 1)]
+    rows = " UNION ALL ".join(f"SELECT context, next_word FROM {table}" for table in tables)
+    kept = {"ngramdb_forms": "word IN (SELECT next_word FROM ngrams_1)"}
+    if edited:
+        kept["ngramdb_pruned"] = f"context IN (SELECT context FROM ({rows}))"
+        kept["ngramdb_pruned_repeats"] = f"(context, next_word) IN ({rows})"
+    for table in schema.DERIVED:
+        columns = ", ".join(connection.exec_driver_sql(f"FROM {table} LIMIT 0").keys())
+        connection.exec_driver_sql(
+            f"INSERT INTO {table} SELECT {columns} FROM ngramdb_old.{table} WHERE {kept.get(table, 'true')}"
+        )

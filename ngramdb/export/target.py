@@ -1,0 +1,88 @@
+"""Where an export goes. It is written aside and renamed into place, and never over a store."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pyarrow as pa
+
+from ngramdb.database import queries
+from ngramdb.errors import NgramdbError, UsageError
+from ngramdb.export import arpa, counts
+from ngramdb.files import Files, copy_access, sync
+from ngramdb.index.trie import Index
+from ngramdb.ingest.publish import exclusive, explained
+from ngramdb.ingest.reindex import rebuild
+from ngramdb.ingest.share import share
+from ngramdb.ingest.workers import Budget
+from ngramdb.progress import Progress
+
+
+def export(
+    files: Files,
+    current: Callable[[], Index],
+    target: Path,
+    format: str,
+    min_count: int,
+    memory: str | int | None,
+    progress: Progress,
+) -> None:
+    with explained(target):
+        _check(files, target, format)
+        with _draft(target, progress) as draft:
+            if format == "duckdb":
+                share(files, draft, min_count, Budget.of(memory), progress)
+                # An earlier copy's log would corrupt this one, and its index would keep what is now pruned.
+                for stale in (Files(target).wal, Files(target).index):
+                    stale.unlink(missing_ok=True)
+                return
+            with pa.output_stream(draft, compression="gzip" if target.suffix == ".gz" else None) as output:
+                if format != "arpa":
+                    write = counts.write_csv if format == "csv" else counts.write_parquet
+                    write(current(), output, min_count, progress)
+                elif min_count == 1:
+                    arpa.write(current(), output, progress)
+                else:  # What is pruned must pass its weight to the shorter contexts, which takes a recount.
+                    pruned = Files(draft.with_name("pruned.duckdb"))
+                    share(files, pruned.store, min_count, Budget.of(memory), progress)
+                    arpa.write(rebuild(pruned, memory, progress), output, progress)
+
+
+def _check(files: Files, target: Path, format: str) -> None:
+    if files.owns(target) or (target.exists() and target.samefile(files.store)):
+        raise UsageError(f"{target} belongs to the store itself; export to another name")
+    if not target.parent.is_dir():
+        raise NgramdbError(f"there is no folder {target.parent}; make it first, or export to another")
+    if not target.exists():
+        return
+    if not target.is_file():
+        raise UsageError(f"{target} is not a plain file; give the name of a file to write")
+    with target.open("rb") as file:
+        head = file.read(12)
+    if format == "duckdb" and head and not _is_shared_copy(target):
+        raise NgramdbError(f"{target} exists and is not an earlier counts-only copy; export to another name")
+    if format != "duckdb" and head[8:] == b"DUCK":
+        raise NgramdbError(f"{target} is a DuckDB database, which would be lost; export to another name")
+
+
+def _is_shared_copy(path: Path) -> bool:
+    try:
+        return not queries.info(Files(path))["holds_text"]
+    except NgramdbError:
+        return False
+
+
+@contextmanager
+def _draft(target: Path, progress: Progress) -> Iterator[Path]:
+    """A path to write, in a private folder. If we are killed, the next export to the name clears it."""
+    folder = target.with_name(f".{target.name}.export")
+    with exclusive(folder, progress):
+        try:
+            draft = folder / "draft"
+            yield draft
+            sync(draft)
+            if target.exists():
+                copy_access(target, draft)
+            draft.replace(target)
+        finally:
+            Path(f"{folder}.lock").unlink(missing_ok=True)
