@@ -55,6 +55,7 @@ def create_app(settings: Settings) -> ASGIApp:
         docs_url=None,  # both viewers load their scripts from elsewhere
         redoc_url=None,
         redirect_slashes=False,
+        telemetry={"tracing": False, "logs": False},  # either would carry typed text
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={RequestValidationError: _wrong_option, HTTPException: _wrong_request},
     )

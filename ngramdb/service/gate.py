@@ -1,5 +1,6 @@
 """Every request passes here: it is admitted, held to its size, answered, and counted."""
 
+from asyncio import CancelledError
 from time import perf_counter
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -32,8 +33,8 @@ class Gate:
                 await send_reply(send, result)
                 status = 200
             else:
-                status = await self._route(scope | {"trusted": trusted}, body or b"", receive, send)
-        except Exception as error:
+                status = await self._route({**scope, "trusted": trusted}, body or b"", receive, send)
+        except (Exception, CancelledError) as error:
             refusal = self._refusal(error, trusted)
             await refuse(refusal)(scope, receive, send)
             status = refusal.status
@@ -55,7 +56,9 @@ class Gate:
             await send(message)
         return int(held[0]["status"])
 
-    def _refusal(self, error: Exception, trusted: bool) -> Refusal:
+    def _refusal(self, error: BaseException, trusted: bool) -> Refusal:
+        if isinstance(error, CancelledError):  # how uvicorn ends the requests that outlast a shutdown's grace
+            return Refusal(503, "the service is stopping; try again once it is back")
         if isinstance(error, NgramdbError):
             return self._engine.refusal(error, trusted)
         return error if isinstance(error, Refusal) else fault(error)

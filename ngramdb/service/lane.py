@@ -33,7 +33,7 @@ class Lane:
         self._closed = False
         self._waiting = 0
 
-    async def ask(self, method: str, **options: Any) -> Any:
+    async def ask(self, method: str, /, **options: Any) -> Any:
         if self._waiting >= MAX_WAITING:
             raise Refusal(429, f"{MAX_WAITING} slow requests are waiting already; try again in a moment")
         self._waiting += 1

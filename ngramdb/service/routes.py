@@ -20,7 +20,7 @@ _PROBLEMS: dict[int | str, dict[str, Any]] = {
         415: "The body is not JSON.",
         422: "An option is wrong, or past its limit.",
         429: "The queue of slow requests is full.",
-        503: "The process doing the work was stopped.",
+        503: "The service, or the process doing the work, was stopped.",
     }.items()
 }
 

@@ -19,7 +19,8 @@ MAX_COUNT = 100
 Text = Annotated[str, Field(max_length=MAX_TEXT, examples=["i want to"])]
 
 if TYPE_CHECKING:  # a type checker cannot read a Literal made from a tuple
-    Method = Level = str
+    Method = str
+    Level = str
 else:
     Method, Level = Literal[METHODS], Literal[FILTERS]
 

@@ -26,7 +26,7 @@ export function drawChart(body, { plain, refined }) {
     row.append(
       name,
       score,
-      make("td", each.context ? "context" : "quiet", each.context || (each.count ? "none" : "learned")),
+      make("td", each.context ? "context" : "quiet", each.context || (each.count ? "none" : "not in the store")),
       make("td", "number", count(each.count)),
       make("td", "number", count(each.context_count)),
       make("td", "number ratio", fraction(each.ratio)),
@@ -49,6 +49,6 @@ export function describeChange({ plain, refined }) {
   if (!refined) return "";
   const without = (words, others) => words.filter(({ word }) => !others.some((each) => each.word === word));
   const added = without(refined, plain), dropped = without(plain, refined);
-  if (added.length) return `Meaning brought in ${list(added)}${dropped.length ? `, for ${list(dropped)}` : ""}.`;
+  if (added.length) return `Meaning brought in ${list(added)}${dropped.length ? `, in place of ${list(dropped)}` : ""}.`;
   return list(plain) === list(refined) ? "Meaning agrees with the counts." : "Meaning changed only the order.";
 }

@@ -1,0 +1,91 @@
+"""A real `ngramdb serve` on a free port, and a real Chromium."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+
+import ngramdb
+
+MARKUP = "<img src=x onerror=window.hacked=1>"
+CORPUS = (
+    "I want to go home.\n" * 5
+    + "I want to get some tea.\n" * 3
+    + "I want to see the harbour.\n" * 2
+    + "I want to sleep.\nWe sell warm bread in London.\nThe café is open.\n"
+)
+
+
+@dataclass
+class Service:
+    url: str
+    store: Path
+    process: subprocess.Popen
+    http: httpx.Client
+    log: Path
+
+    def words(self, text, route="predict", headers=None, **options):
+        reply = self.http.get(f"/v1/{route}", params={"text": text, **options}, headers=headers)
+        assert reply.status_code == 200, reply.text
+        return [each["word"] for each in reply.json()["suggestions"]]
+
+
+def make_store(folder, text=CORPUS, **options):
+    (folder / "text.txt").write_text(text, "utf-8")
+    store = ngramdb.Store(folder / "ngrams.duckdb")
+    store.ingest([folder / "text.txt"], **options)
+    return store.path
+
+
+def eventually(check, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
+
+
+@contextmanager
+def serving(store, *arguments):
+    """Whatever address it binds, it is reached through 127.0.0.1."""
+    log = store.with_name(f"serve-{time.monotonic_ns()}.log")
+    command = [sys.executable, "-m", "ngramdb", "serve", "--port", "0", "--store", store, *arguments]
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("NGRAMDB_")}
+    with log.open("w") as file:
+        process = subprocess.Popen(command, stdout=file, stderr=file, cwd=store.parent, env=environment)
+
+    def announced():
+        assert process.poll() is None, log.read_text()
+        return re.search(r"http://\S+:(\d+) ", log.read_text())
+
+    try:
+        url = f"http://127.0.0.1:{eventually(announced, 600)[1]}"
+        with httpx.Client(base_url=url, timeout=90, trust_env=False) as http:
+            yield Service(url, store, process, http, log)
+    finally:
+        process.terminate()
+        try:
+            process.wait(30)
+        finally:
+            process.kill()
+    assert "Traceback" not in log.read_text(), log.read_text()
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    assert program, "the page's tests need Chromium on PATH; on Debian: apt-get install chromium"
+    quiet = ("gpu", "quic", "background-networking", "component-update", "sync")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=program, args=["--no-first-run", *(f"--disable-{each}" for each in quiet)]
+        )
