@@ -11,7 +11,7 @@ import numpy as np
 from ngramdb.index.arrays import Array, narrow
 from ngramdb.ingest.partition import Layout, Part, gather
 from ngramdb.ingest.slabs import Slab, Trie, spectrum
-from ngramdb.ingest.sorting import changes, sort_order
+from ngramdb.ingest.sorting import changes, run_lengths, sort_order
 from ngramdb.ingest.vocabulary import Vocabulary
 from ngramdb.ingest.workers import Scratch
 
@@ -30,9 +30,9 @@ def _sums(groups: Array, values: Array, size: int) -> Array:
 
 
 def count(scratch: Scratch, layout: Layout, min_count: int, part: Part) -> Counted:
-    before, *columns = gather(scratch, layout, part)
+    (before, *columns), times = gather(scratch, layout, part)
     order = sort_order(columns)
-    before = before[order]
+    before, times = before[order], None if times is None else times[order]
     leading = columns[0][order]
     size = len(order)
 
@@ -45,10 +45,10 @@ def count(scratch: Scratch, layout: Layout, min_count: int, part: Part) -> Count
         new = new_above | changes(column)
         firsts = np.flatnonzero(new)
         parents = new_above[firsts].cumsum() - 1
-        counts = np.diff(firsts, append=size)
+        counts = run_lengths(firsts, size, times)
         level = {"words": column[firsts], "counts": counts}
         if n < layout.order:
-            level |= _left_extensions(new, before, min_count)
+            level |= _left_extensions(new, before, times, min_count)
             opens_record = leading[firsts] == layout.start
             level["weights"][opens_record] = counts[opens_record]
             level.get("lost_repeats", np.zeros_like(counts))[opens_record] = 0
@@ -75,17 +75,18 @@ def count(scratch: Scratch, layout: Layout, min_count: int, part: Part) -> Count
     return Counted(slabs, np.array(pruned_spectra), levels[0], seconds)
 
 
-def _left_extensions(new: Array, before: Array, min_count: int) -> dict[str, Array]:
+def _left_extensions(new: Array, before: Array, times: Array | None, min_count: int) -> dict[str, Array]:
     """Each n-gram's weight is the number of distinct tokens seen before it (Chen and Goodman, 1998, §3)."""
     keys = new.cumsum(dtype=np.uint64)
     keys <<= 32
     keys |= before
+    times = times[keys.argsort()] if times is not None and min_count > 2 else None
     keys.sort()
     groups = np.flatnonzero(changes(keys))
     opens = np.flatnonzero(new[groups])
-    columns = {"weights": np.diff(opens, append=len(groups))}
+    columns = {"weights": run_lengths(opens, len(groups))}
     if min_count > 2:
-        sizes = np.diff(groups, append=len(keys))
+        sizes = run_lengths(groups, len(keys), times)
         columns["lost_repeats"] = np.add.reduceat((sizes - 1) * (sizes < min_count), opens)
     return columns
 

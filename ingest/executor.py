@@ -1,6 +1,5 @@
 """A Dask cluster as an executor. Dask places the tasks, and runs a lost worker's again elsewhere."""
 
-import copyreg
 import logging
 import os
 import pickle
@@ -20,20 +19,11 @@ from distributed.versions import VersionMismatchWarning
 from ngramdb.errors import NgramdbError, UsageError
 from ngramdb.ingest import remote, versions
 from ngramdb.progress import Progress
-from ngramdb.text.tokenisers import TOKENISERS, Tokeniser
 
 #: Seconds to wait for an answer, for a first worker, and for another once the last is lost.
 ANSWER_WAIT = 5
 FIRST_WORKER_WAIT = 10
 NEXT_WORKER_WAIT = 120
-
-
-def _tokeniser(name: str) -> Tokeniser:
-    return TOKENISERS[name]
-
-
-for _each in TOKENISERS.values():  # The stages tell tokenisers apart by identity, which a copy would lose.
-    copyreg.pickle(type(_each), lambda tokeniser: (_tokeniser, (tokeniser.name,)))
 
 
 class _Call:

@@ -6,7 +6,7 @@ alone, and their counts, end to end, are in order.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +14,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ngramdb.index.arrays import TEXT, Array
 from ngramdb.ingest import tokenise
+from ngramdb.ingest.sorting import changes, run_lengths, sort_order
 from ngramdb.ingest.vocabulary import Survey, Vocabulary, ids_of
 from ngramdb.ingest.workers import Scratch
 
@@ -26,6 +27,7 @@ class Layout:
     size: int  # of the vocabulary, with its pruned words
     start: int
     end: int
+    part_size: int
     bounds: Array  # the first key of each part but the first
 
     @property
@@ -68,7 +70,7 @@ def plan(
     found = np.split(ids, np.cumsum([len(forms) for forms in probes]))
     heads, lasts, pairs = found[0::3], found[1::3], np.concatenate([ids[:0], *found[2::3]])
 
-    whole = Layout(order, len(vocabulary.counts), vocabulary.start, vocabulary.end, np.empty(0, np.uint64))
+    whole = Layout(order, len(vocabulary.counts), vocabulary.start, vocabulary.end, part_size, np.empty(0))
     keys = np.sort(whole.keys(pairs[0::2], pairs[1::2]))
     parts = -(-sum(each.size for each in surveys) // part_size) if len(keys) else 1
     bounds = np.unique(keys[np.arange(1, parts) * len(keys) // parts])
@@ -78,7 +80,7 @@ def plan(
     for at in reversed(range(len(surveys))):
         tasks.append(Partitioning(surveys[at].name, lasts[at - 1] if at else ending[:1], after))
         after = np.concatenate([heads[at], after])[:order]
-    return Layout(order, whole.size, whole.start, whole.end, bounds), tasks[::-1]
+    return replace(whole, bounds=bounds), tasks[::-1]
 
 
 def partition(scratch: Scratch, layout: Layout, task: Partitioning) -> list[Run]:
@@ -116,15 +118,40 @@ def parts(runs: Sequence[Run], layout: Layout) -> list[Part]:
     return [part for part in found if part.pieces]
 
 
-def gather(scratch: Scratch, layout: Layout, part: Part) -> list[Array]:
-    """A part's windows, as columns: the token before, then the n-gram's words."""
+def gather(scratch: Scratch, layout: Layout, part: Part) -> tuple[list[Array], Array | None]:
+    """A part's windows as columns, the token before and then the n-gram's words, and how often each occurs.
+
+    That is None for once each. Only a part far over its size, which a single common pair makes, has its
+    equal windows merged: characters and repeated text, which have the commonest pairs, have few windows.
+    """
     width = layout.order + 1
     row = width * layout.dtype.itemsize
-    columns = np.empty((width, sum(stop - first for _, first, stop in part.pieces)), layout.dtype)
-    at = 0
+    held: list[Array] = []
+    times = None
+    size, room = 0, 2 * layout.part_size
     for name, first, stop in part.pieces:
-        rows = np.frombuffer(scratch.read(name, first * row, stop * row), layout.dtype).reshape(-1, width)
-        columns[:, at : at + len(rows)] = rows.T
-        at += len(rows)
+        held.append(
+            np.frombuffer(scratch.read(name, first * row, stop * row), layout.dtype).reshape(-1, width)
+        )
+        size += stop - first
+        if size > room:
+            rows, times = _merged(np.concatenate(held), times)
+            held, size, room = [rows], len(rows), max(room, 2 * len(rows))
+    columns = np.empty((width, size), layout.dtype)
+    np.concatenate(held, out=columns.T)
     columns[1][columns[1] == layout.end] = layout.start  # the BREAK that a window starts on opens a record
-    return list(columns)
+    return list(columns), None if times is None else _padded(times, size)
+
+
+def _merged(rows: Array, times: Array | None) -> tuple[Array, Array]:
+    order = sort_order(list(rows.T))
+    rows = rows[order]
+    firsts = np.flatnonzero(np.any(list(map(changes, rows.T)), axis=0))
+    return rows[firsts], run_lengths(
+        firsts, len(rows), None if times is None else _padded(times, len(rows))[order]
+    )
+
+
+def _padded(times: Array, size: int) -> Array:
+    """The windows read since the last merge occur once each."""
+    return np.pad(times, (0, size - len(times)), constant_values=1)

@@ -39,3 +39,9 @@ def changes(values: Array) -> Array:
     changed = np.ones(len(values), bool)
     np.not_equal(values[1:], values[:-1], out=changed[1:])
     return changed
+
+
+def run_lengths(firsts: Array, size: int, times: Array | None = None) -> Array:
+    """The length of each run of rows, given where each starts, and how many times each row counts."""
+    lengths: Array = np.diff(firsts, append=size) if times is None else np.add.reduceat(times, firsts)
+    return lengths

@@ -151,6 +151,9 @@ store = "ngrams.duckdb"
 # memory = "2GB"          # the default follows the machine
 # filter = "strict"       # or "slurs", or "off"
 # filter-lists = ["more-words.txt"]
+# semantic-model = "HuggingFaceTB/SmolLM2-135M"
+# cluster = "tcp://scheduler:8786"
+# scratch = "s3://bucket/scratch"
 
 # `ngramdb ingest` with no PATH reads these sources, or ./corpus/ when there are none.
 # [sources.twitter]

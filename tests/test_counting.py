@@ -25,7 +25,7 @@ def test_tables_equal_a_counter_and_a_rebuilt_index_equals_the_first(build, text
 
 @pytest.mark.parametrize("min_count", [1, 2, 3])
 def test_how_the_work_is_cut_changes_nothing(build, monkeypatch, min_count):
-    text = zipf_text(1) + "\n" + zipf_text(2).replace("\n", " ")
+    text = zipf_text(1) + "\n" + zipf_text(2).replace("\n", " ") + "\nw0 w0 w0 w1 w0 w0" * 900
     whole = build(text, min_count=min_count)
     monkeypatch.setattr(read, "BLOCK", 3000)
     monkeypatch.setattr(vocabulary, "STRIDE", 7)

@@ -56,6 +56,10 @@ class Tokeniser:
     joiner = " "
     _pattern = re.compile(rf"[^\s\x00-\x1f]{{1,{MAX_TOKEN}}}|\n")
 
+    def __reduce__(self) -> str:
+        """Pickled by its name in this module, as tokenisers are told apart by identity."""
+        return self.name.upper()
+
     def split(self, text: str) -> list[str]:
         """The forms of `text`, with a BREAK for each line break."""
         return self._pattern.findall(text)
@@ -119,4 +123,5 @@ class CharTokeniser(Tokeniser):
 
 WORD = WordTokeniser()
 CHAR = CharTokeniser()
-TOKENISERS: dict[str, Tokeniser] = {each.name: each for each in (WORD, CHAR, Tokeniser())}
+WHITESPACE = Tokeniser()
+TOKENISERS: dict[str, Tokeniser] = {each.name: each for each in (WORD, CHAR, WHITESPACE)}
