@@ -71,3 +71,11 @@ def test_the_command_prints_a_table_json_or_csv(store, cli):
     }
     assert cli("sql", query, "--csv").stdout == "next_word,count,count\n'=,1,-1\n'@ann,1,-1\n"
     assert cli("sql", "FROM nowhere", status=1).stderr.count("\n") == 1
+
+
+def test_another_store_can_be_attached_to_read(store, build):
+    other = build("go go go").path
+    query = "SELECT a.count, b.count FROM ngrams_1 a JOIN ngrams1.ngrams_1 b USING (next_word) ORDER BY 1"
+    assert store.sql(query, attach=other).all() == [(2, 3), (4, 1)]
+    with pytest.raises(NgramdbError, match="only reads"):
+        store.sql("DELETE FROM ngrams1.ngrams_1", attach=other)

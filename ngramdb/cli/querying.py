@@ -55,6 +55,9 @@ def print_rows(facts: dict[str, Any]) -> None:
 
 def sql(
     query: Annotated[str, typer.Argument(help="DuckDB SQL, or - to read it from stdin.")],
+    attach: Annotated[
+        list[str] | None, typer.Option(metavar="PATH", help="Another store to read, under its file's stem.")
+    ] = None,
     csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
     store: StorePath = None,
     json: Json = False,
@@ -65,7 +68,7 @@ def sql(
     """
     if csv and json:
         raise UsageError("choose one of --csv and --json")
-    result = open_store(store).sql(sys.stdin.read() if query == "-" else query)
+    result = open_store(store).sql(sys.stdin.read() if query == "-" else query, attach=attach or ())
     (_print_objects if json else _print_csv if csv else _print_pages)(list(result.keys()), result)
 
 

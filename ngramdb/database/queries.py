@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from sqlalchemy.engine.result import IteratorResult, SimpleResultMetaData
 
 from ngramdb.database import catalogue, schema, snapshot
-from ngramdb.database.connection import DATABASE_ERRORS, attach, connect, reason
+from ngramdb.database.connection import DATABASE_ERRORS, attach, connect, quoted, reason
 from ngramdb.errors import NgramdbError
 from ngramdb.files import Files
 
@@ -23,27 +23,31 @@ _FETCH = 10_000
 
 
 @contextmanager
-def reading(files: Files) -> Iterator[sa.Connection]:
+def reading(files: Files, others: Sequence[Path] = ()) -> Iterator[sa.Connection]:
     """A connection that can neither change the store nor touch another file."""
     with tempfile.TemporaryDirectory(prefix="ngramdb-") as spill, connect(temp_directory=spill) as connection:
         attach(connection, files.store, "ngramdb_store")
         if schema.check_format(connection, files.store) != schema.FORMAT:
             snapshot.take(connection, files, Path(spill))
+        for other in others:
+            attach(connection, other, quoted(other.stem, '"'), use=False)
         connection.exec_driver_sql("SET enable_external_access = false; SET lock_configuration = true")
         yield connection
 
 
-def sql(files: Files, query: str, parameters: Parameters | None) -> Result:
+def sql(files: Files, query: str, parameters: Parameters | None, others: Sequence[Path]) -> Result:
     """Rows stream from DuckDB. The store is let go after the last, so at once for a small result."""
-    pages = _pages(files, query, parameters)
+    pages = _pages(files, query, parameters, others)
     names = next(pages)
     ahead = [next(pages, []), next(pages, [])]
     return IteratorResult(SimpleResultMetaData(names), chain.from_iterable(chain(ahead, pages)))
 
 
-def _pages(files: Files, query: str, parameters: Parameters | None) -> Iterator[Sequence[Any]]:
+def _pages(
+    files: Files, query: str, parameters: Parameters | None, others: Sequence[Path]
+) -> Iterator[Sequence[Any]]:
     """The column names, then pages of rows."""
-    with reading(files) as connection:
+    with reading(files, others) as connection:
         try:
             if isinstance(parameters, Mapping):
                 result = connection.execute(sa.text(query), parameters)
@@ -55,7 +59,7 @@ def _pages(files: Files, query: str, parameters: Parameters | None) -> Iterator[
         except (*DATABASE_ERRORS, sa.exc.StatementError) as error:
             said = reason(error)
             if "read-only mode" in said or "disabled by configuration" in said:
-                said = "sql only reads the store; to change it or to reach other files, use a DuckDB client"
+                said = "sql only reads the store, and any given with --attach; else use a DuckDB client"
             raise NgramdbError(said) from error
 
 
