@@ -6,7 +6,7 @@ from pathlib import Path
 from tests.benchmarks.harness import Bench
 
 topics = [each.name for each in pkgutil.iter_modules([str(Path(__file__).parent)])]
-topics = [name for name in topics if name not in ("__main__", "harness", "peers")]
+topics = [name for name in topics if name not in ("__main__", "harness", "peers", "typist")]
 
 parser = argparse.ArgumentParser(description="Time ngramdb beside its peers, as Markdown tables.")
 parser.add_argument("topics", nargs="*", help=f"any of {', '.join(topics)}; by default all")
@@ -15,5 +15,7 @@ parser.add_argument("--work", type=Path, default=Path("build/bench"), help="for 
 arguments = parser.parse_args()
 
 for topic in arguments.topics or topics:
-    print(f"\n## {topic}\n\n| Job | ngramdb | Peer | Ratio |\n|---|---|---|---|", flush=True)
-    import_module(f"tests.benchmarks.{topic}").run(Bench(arguments.corpora, arguments.work))
+    module = import_module(f"tests.benchmarks.{topic}")
+    header = " | ".join(getattr(module, "HEADER", ["Job", "ngramdb", "Peer", "Ratio"]))
+    print(f"\n## {topic}\n\n| {header} |\n|---|---|---|---|", flush=True)
+    module.run(Bench(arguments.corpora, arguments.work))

@@ -16,11 +16,13 @@ def beside_kenlm(bench, label, name, paths, order=4):
     binary = bench.work / f"{name}-{order}.kenlm"
     command = peers.kenlm_build(bench, peers.tokenised(bench, name, paths), binary, order)
     theirs = (*process(command), binary.stat().st_size) if command else None
-    shown = (duration, lambda size: f"{size / 1e6:,.0f} MB", lambda size: f"{size / 1e6:,.0f} MB")
     for at, job in enumerate(("time", "peak memory", "size on disk")):
-        ratio = theirs and (f"{theirs[0] / ours[0]:.2f}x as fast" if at == 0 else f"{ours[at] / theirs[at]:.2f}x")
-        peer = theirs and f"KenLM {shown[at](theirs[at])}"
-        bench.report(f"`ingest` {label}: {job}", shown[at](ours[at]), peer or "", ratio or "")
+        shown = (lambda size: f"{size / 1e6:,.0f} MB") if at else duration
+        beside = ()
+        if theirs:
+            ratio = f"{ours[at] / theirs[at]:.2f}x" if at else f"{theirs[0] / ours[0]:.2f}x as fast"
+            beside = f"KenLM {shown(theirs[at])}", ratio
+        bench.report(f"`ingest` {label}: {job}", shown(ours[at]), *beside)
 
 
 def run(bench):
