@@ -227,6 +227,13 @@ def test_a_required_word_grows_to_its_whole_sentence(build, tokens, order):
     assert store.generate(containing="harbour") == "Dr. Okoye left the harbour early."
 
 
+def test_characters_join_a_prompt_between_words(build):
+    store = build("We want it all.\nA giant isle hides the harbour.", tokens="char", order=5)
+    known = {"We", "want", "it", "all", "A", "giant", "isle", "hides", "the", "harbour"}
+    for text in store.generate("We want", containing="harbour", count=20, seed=1):
+        assert "harbour" in text and set(re.findall(r"\w+", text)) <= known
+
+
 @pytest.mark.parametrize("containing", [None, "w30"])
 @pytest.mark.parametrize("prompt", ["", "w1 w2 w3 w4 w5"])
 def test_novel_text_copies_no_long_run(build, prompt, containing):

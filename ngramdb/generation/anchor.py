@@ -20,6 +20,8 @@ from ngramdb.text.tokenisers import CHAR
 
 #: Tokens that a prompt may go on for, in search of a place to meet the grown beginning.
 _BRIDGE = 30
+#: Characters looked at for the word that they spell.
+_PIECE = 80
 
 
 def _before(index: Index, shorter: Callable[[tuple[int, ...]], Array], gram: tuple[int, ...]) -> Array:
@@ -58,11 +60,10 @@ class Anchor:
         """The ids from the prompt up to the end of the required phrase."""
         chain, prompt = self._chain, self._chain.prompt
         room = chain.limit - len(self._ids)
+        grown, bridge = self._grown(room), list[int]()
         if prompt.finished:
-            grown = self._grown(room)
             opens = chain.index.tokeniser.joiner and prompt.ids[-1] != chain.start
             return self._parted([chain.start] * bool(opens) + grown, room - len(grown) + len(self._ids))
-        grown, bridge = self._grown(room), list[int]()
         while len(bridge) <= min(room, _BRIDGE):
             if joined := self._joined(bridge, grown):
                 return joined
@@ -110,7 +111,7 @@ class Anchor:
         return ids[:keep]
 
     def _spelt(self, backwards: list[int]) -> str:
-        return "".join(map(self._chain.lexicon.form, backwards[:-80:-1]))
+        return "".join(map(self._chain.lexicon.form, backwards[:-_PIECE:-1]))
 
     def _previous(self, ids: list[int]) -> int:
         """A word to go before some ids, which are given last word first. -1 if there is none."""
@@ -136,27 +137,34 @@ class Anchor:
             return False
         if not self._spells or not lexicon.form(word).isalnum():
             return True
-        piece = self._spelt([*ids[-80:], word]).split()[0]
+        piece = self._spelt([*ids[-_PIECE:], word]).split()[0]
         return len(ids) > len(self._ids) and not spells_blocked(lexicon, piece)
 
     def _joined(self, bridge: list[int], grown: list[int]) -> list[int]:
         """The bridge and an ending of `grown`, if they meet in a stored n-gram. The longest such wins."""
         chain = self._chain
         before = chain.prompt.ids + bridge
-        places = range(max(0, len(bridge) + len(grown) - chain.limit), len(grown) - len(self._ids) + 1)
+        fitting = range(max(0, len(bridge) + len(grown) - chain.limit), len(grown) - len(self._ids) + 1)
+        # Characters meet between words.
+        places = [at for at in fitting if not (self._spells and at) or self._is_gap(grown[at - 1])]
+        if self._spells and not self._is_gap(before[-1]):
+            return []
         for depth in range(min(chain.depth, len(before)), 0, -1):
             for at in places:
                 if chain.index.find([*before[-depth:], grown[at]]) >= 0 and self._sound(bridge, grown[at:]):
                     return bridge + grown[at:]
         return []
 
+    def _is_gap(self, word: int) -> bool:
+        return self._chain.lexicon.form(word).isspace()
+
     def _sound(self, bridge: list[int], rest: list[int]) -> bool:
         """Whether a meeting keeps the promises of the filter and of `novel`."""
         chain, ids = self._chain, bridge + rest
-        if self._spells:  # characters meet between words
-            text = chain.prompt.text[-1:] + "".join(map(chain.lexicon.form, ids))
-            begun = chain.prompt.text.rpartition(" ")[2][-80:] if text[1].isalnum() else ""
-            if not text[len(bridge)].isspace() or spells_blocked(chain.lexicon, begun + text[1:]):
+        if self._spells and bridge:
+            text = chain.prompt.text[-_PIECE:].rpartition(" ")[2] + "".join(map(chain.lexicon.form, bridge))
+            # A word that the prompt typed in full is the user's own.
+            if spells_blocked(chain.lexicon, text.partition(" ")[2] if self._is_gap(bridge[0]) else text):
                 return False
         novelty = chain.novelty
         return not novelty or all(
