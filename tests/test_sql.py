@@ -77,5 +77,6 @@ def test_another_store_can_be_attached_to_read(store, build):
     other = build("go go go").path
     query = "SELECT a.count, b.count FROM ngrams_1 a JOIN ngrams1.ngrams_1 b USING (next_word) ORDER BY 1"
     assert store.sql(query, attach=other).all() == [(2, 3), (4, 1)]
-    with pytest.raises(NgramdbError, match="only reads"):
-        store.sql("DELETE FROM ngrams1.ngrams_1", attach=other)
+    for query in ("DELETE FROM ngrams1.ngrams_1", "FROM ngrams1.completions('go')"):
+        with pytest.raises(NgramdbError):
+            store.sql(query, attach=other)

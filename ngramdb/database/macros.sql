@@ -1,4 +1,5 @@
 -- Stored in the file, for any DuckDB client. The braces are filled in for the store's order and tokeniser.
+-- They use no WITH, which DuckDB 1.4 cannot read back from a macro that 1.5 stored.
 
 -- The last tokens of a phrase, as many as the longest context holds.
 CREATE OR REPLACE MACRO ngramdb_tail(phrase) AS
@@ -8,13 +9,15 @@ CREATE OR REPLACE MACRO ngramdb_context(tokens) AS coalesce({joined}, '');
 
 -- The words seen after a phrase. C(s) includes the rows that --min-count pruned.
 CREATE OR REPLACE MACRO completions(phrase) AS TABLE
-    WITH seen AS ({rows}),
-    pruned AS (
+    SELECT
+        next_word,
+        count,
+        (sum(count) OVER () + lost)::BIGINT AS context_count,
+        count / context_count AS ratio
+    FROM ({rows}), (
         SELECT coalesce(sum(lost_count), 0) AS lost FROM ngramdb_pruned
         WHERE n = len(ngramdb_tail(phrase)) + 1 AND context = ngramdb_context(ngramdb_tail(phrase))
     )
-    SELECT next_word, count, (sum(count) OVER () + lost)::BIGINT AS context_count, count / context_count AS ratio
-    FROM seen, pruned
     ORDER BY count DESC, next_word;
 
 -- A Markov chain's row for one state: the next word is the first whose cumulative exceeds a random number.

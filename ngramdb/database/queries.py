@@ -29,10 +29,28 @@ def reading(files: Files, others: Sequence[Path] = ()) -> Iterator[sa.Connection
         attach(connection, files.store, "ngramdb_store")
         if schema.check_format(connection, files.store) != schema.FORMAT:
             snapshot.take(connection, files, Path(spill))
-        for other in others:
-            attach(connection, other, quoted(other.stem, '"'), use=False)
+        for number, other in enumerate(others):
+            _show_tables(connection, other, f"ngramdb_other_{number}")
         connection.exec_driver_sql("SET enable_external_access = false; SET lock_configuration = true")
         yield connection
+
+
+def _show_tables(connection: sa.Connection, path: Path, alias: str) -> None:
+    """Another store's tables, under its file's stem. Not its macros, which would read this store's tables."""
+    attach(connection, path, alias, use=False)
+    stem = quoted(path.stem, '"')
+    query = sa.text(
+        "SELECT table_name FROM duckdb_tables() WHERE database_name = :alias AND schema_name = 'main'"
+    )
+    try:
+        connection.exec_driver_sql(f"ATTACH ':memory:' AS {stem}")
+    except DATABASE_ERRORS as error:
+        raise NgramdbError(
+            f"{path} cannot be attached as {stem}, as that name is taken; rename it"
+        ) from error
+    for name in connection.scalars(query, {"alias": alias}).all():
+        table = quoted(name, '"')
+        connection.exec_driver_sql(f"CREATE VIEW {stem}.{table} AS FROM {alias}.{table}")
 
 
 def sql(files: Files, query: str, parameters: Parameters | None, others: Sequence[Path]) -> Result:
