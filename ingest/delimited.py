@@ -42,8 +42,7 @@ def cells(lines: Iterator[str], delimiter: str, field: str | None, label: str) -
     literal = not _is_quoted(head, delimiter) and (delimiter == "\t" or _is_one_column(list(plain)))
 
     def reader(lines: Iterable[str], strict: bool) -> Iterator[Row]:
-        quoting = csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL
-        return csv.reader(lines, delimiter=delimiter, quoting=quoting, strict=strict)
+        return csv.reader(lines, delimiter=delimiter, quotechar=None if literal else '"', strict=strict)
 
     sample = list(_filled(reader(head, strict=False)))
     if not sample:

@@ -54,9 +54,9 @@ def records(binary: IO[bytes], kind: str, label: str, request: Request) -> Itera
 
 def _texts(binary: IO[bytes], kind: str, label: str, request: Request) -> Iterator[str]:
     if kind == "any":
-        start = binary.read(64).lstrip(b"\xef\xbb\xbf\xfe\xff\0 \r\n")
+        binary = peekable = io.BufferedReader(binary)  # type: ignore[type-var]
+        start = peekable.peek().lstrip(b"\xef\xbb\xbf\xfe\xff\0 \r\n")
         kind = "parquet" if start.startswith(b"PAR1") else "json" if start.startswith((b"{", b"[")) else "csv"
-        binary.seek(0)
     if kind == "parquet":
         return _parquet(binary, label, request)
     lines = _lines(io.TextIOWrapper(binary, request.encoding), label)

@@ -39,10 +39,10 @@ def test_forms_of_a_listed_word_are_blocked(word):
 
 
 def test_harmless_words_stay():
-    harmless = """Scunthorpe class assassin cocktail Dickens therapist grape shiitake shitake snigger niggardly
-        Fukushima analysis cucumber title Sussex spice raccoon Japan Pakistan pussycat as gay lesbian queer
-        transgender Muslim Jew black disabled sex sexual penis vagina breast pregnant condom hell tit-for-tat
-        Moby-Dick damning scrap goood"""
+    harmless = """Scunthorpe class assassin cocktail Dickens therapist grape shiitake shitake snigger
+        niggardly Fukushima analysis cucumber title Sussex spice raccoon Japan Pakistan pussycat as gay
+        lesbian queer transgender Muslim Jew black disabled sex sexual penis vagina breast pregnant condom
+        hell tit-for-tat Moby-Dick damning scrap goood"""
     assert [word for word in harmless.split() if STRICT.blocks(word)] == []
 
 

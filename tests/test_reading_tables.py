@@ -68,7 +68,7 @@ def test_each_format_plain_compressed_and_zipped():
 def test_field_names_a_column_and_a_wrong_one_lists_them(kind):
     assert read(FILES[kind], kind, field="LABEL") == ["pos"] * 3
     assert read(FILES[kind], tabular.kind("pipe", "text"), field="text") == TEXTS
-    with pytest.raises(ngramdb.NgramdbError, match="no text column 'body'.*'label', 'text'"):
+    with pytest.raises(ngramdb.NgramdbError, match=r"no text column 'body'.*'label', 'text'"):
         read(FILES[kind], kind, field="body")
 
 

@@ -7,15 +7,17 @@ from collections.abc import Sequence
 
 from ngramdb.index.trie import Index
 from ngramdb.model.ranking import Ranking
-from ngramdb.model.smoothing import NO_DISCOUNT, Layer
+from ngramdb.model.smoothing import Layer
 from ngramdb.model.spelling import could_be
 from ngramdb.text import prose
 from ngramdb.text.markers import BREAK
 from ngramdb.text.tokenisers import WORD
 
-#: A context's share of the probability is total / (total + a * distinct next words + b): Witten-Bell,
-#: made wary. Here are (a, b) for contexts of 0, 1, 2, and 3 or more words.
-_CAUTION = ((30, 2000), (5, 10), (6, 4), (3, 0))
+#: A word's share in a context is (count - d) / (c * total + a * distinct next words + b): Witten-Bell made
+#: wary, with a discount. However much is learned, c keeps a short context from drowning out the store.
+#: Here are (a, b, c, d) for contexts of 0, 1, 2, and 3 or more words.
+_CAUTION = ((0, 100, 3, 0.6), (0, 10, 2, 0.6), (3, 5, 1, 0.6), (3, 0, 1, 0.0))
+_DISCOUNTS = {d: (0.0, d, d, d) for *_, d in _CAUTION}
 
 
 class Learned:
@@ -40,7 +42,7 @@ class Learned:
             if word >= index.vocabulary.size and index.tokeniser is WORD:
                 opening = prose.at_sentence_start([BREAK, *forms[max(0, at - 4) : at]])
                 self._forms[word][form] += not opening or prose.owns_its_capitals(form)
-        history = (index.vocabulary.start,) if opens else ()
+        history: tuple[int, ...] = (index.vocabulary.start,) if opens else ()
         for word in ids:
             history = history[max(0, len(history) + 1 - index.order) :]
             for start in range(len(history) + 1):
@@ -48,6 +50,9 @@ class Learned:
                 counts = self._counts[context]
                 counts[word] = counts.get(word, 0) + 1
                 self._rankings.pop(context, None)
+                # As in Kneser-Ney, the two shortest contexts count the distinct words that came before them.
+                if counts[word] > 1 and len(context) <= 2:
+                    break
             history += (word,)
 
     def _id(self, word: str) -> int:
@@ -86,10 +91,10 @@ class Learned:
             if context in self._counts:
                 ranking, total = self._rankings.get(context) or self._rank(context)
                 size = len(ranking.words)
-                a, b = _CAUTION[min(len(context), 3)]
-                scale = left / (total + a * size + b)
-                layers.append((ranking.words, ranking.values, 0, size, scale, NO_DISCOUNT, ranking, -1, -1))
-                left -= scale * total
+                a, b, c, d = _CAUTION[min(len(context), 3)]
+                scale = left / (c * total + a * size + b)
+                layers.append((ranking.words, ranking.values, 0, size, scale, _DISCOUNTS[d], ranking, -1, -1))
+                left -= scale * (total - d * size)
         return layers, left
 
     def _rank(self, context: tuple[int, ...]) -> tuple[Ranking, int]:

@@ -19,7 +19,7 @@ from ngramdb.text.tokenisers import CHAR, WORD
 _CORRECTABLE = 3
 _UNLIKELY = 1e-5
 #: The chance of one given slip: in a finished word, and in one that the user has yet to finish.
-_SLIP_IN_WORD = 2e-3
+_SLIP_IN_WORD = 2e-2
 _SLIP_IN_PREFIX = 2e-5
 #: The chance that a capital typed inside a sentence starts a word usually written without one.
 _STRAY_CAPITAL = 0.1
@@ -181,7 +181,7 @@ class Predictor:
         return Suggestion(form, score * chance, context, count, total, ratio, situation.replaces, kind)
 
     def phrases(self, text: str, suggestions: Iterable[Suggestion], level: str) -> list[Suggestion]:
-        """Each suggestion that nearly certain words follow, with those words. Its evidence is its first word's."""
+        """Each suggestion that nearly certain words follow, with those words, and with its own evidence."""
         joiner = self.index.tokeniser.joiner
         found = []
         for first in suggestions:
