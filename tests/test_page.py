@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import ngramdb
-from tests.serving import CORPUS, MARKUP, chromium, make_store, serving
+from tests.serving import CORPUS, MARKUP, chromium, eventually, make_store, serving
 
 expect.set_options(timeout=30_000)
 
@@ -66,8 +66,7 @@ def hold_back(page, is_held):
         held.append(route) if is_held(route.request.post_data_json) else route.fallback()
 
     def next_held():
-        while not held:
-            page.wait_for_timeout(10)
+        eventually(lambda: page.wait_for_timeout(10) or held, 30)  # only Playwright's waits deliver routes
         return held.pop(0)
 
     page.route("**/v1/complete", decide)
@@ -158,13 +157,13 @@ def test_learning_is_off_until_switched_on(page, service):
     store = ngramdb.Store(service.store)
     page.keyboard.type("not this\n")
     page.get_by_label("Learn as I type").check()
-    page.get_by_label("Your text").press_sequentially("pin is zq81kx\n")
+    page.get_by_label("Your text").press_sequentially("my pin is zq81kx\n")
     expect(page.get_by_role("status")).to_contain_text("Learned")
-    assert store.learned() == ["pin is zq81kx"]
-    write(page, "pin is ", "zq81kx")
-    page.get_by_label("Forget a learned word").fill("pin is zq81kx")
+    assert store.learned() == ["my pin is zq81kx"]
+    write(page, "my pin is zq", "zq81kx")
+    page.get_by_label("Forget a learned word").fill("my pin is zq81kx")
     page.keyboard.press("Enter")
-    expect(offered(page).first).not_to_have_text("zq81kx")
+    expect(offered(page)).to_have_count(0)
     assert store.learned() == []
 
 

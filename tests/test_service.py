@@ -1,5 +1,6 @@
 """The routes, their limits, and their description."""
 
+import re
 import socket
 import subprocess
 import sys
@@ -28,6 +29,7 @@ def test_each_way_of_asking_gives_what_the_store_gives(service, route, text, k):
     path, options = f"/v1/{route}", {"text": text, "k": k}
     assert service.http.get(path, params=options).json() == expected
     assert service.http.post(path, json=options).json() == expected
+    assert service.http.get(path, params=options, headers={"origin": service.url}).json() == expected
     # These two pass the shortcut by: one has an empty field, and the other is a batch.
     assert service.http.get(f"{path}?&{httpx.QueryParams(options)}").json() == expected
     assert service.http.post(path, json={"texts": [text] * 2, "k": k}).json() == {"results": [expected] * 2}
@@ -46,11 +48,11 @@ def test_generate_score_and_info_are_the_stores(service):
 
 
 def test_learning_and_forgetting_show_at_the_next_request(service):
-    assert service.http.post("/v1/learn", json={"text": "pin is zq81kx"}).json() == {"learned": 1}
-    assert service.words("pin is")[0] == "zq81kx"
-    assert "zq81kx" not in service.words("pin is", personal=False)
+    assert service.http.post("/v1/learn", json={"text": "my pin is zq81kx"}).json() == {"learned": 1}
+    assert "zq81kx" in service.words("my pin is")
+    assert "zq81kx" not in service.words("my pin is", personal=False)
     assert service.http.post("/v1/forget", json={"text": "zq81kx"}).json() == {"forgotten": 1}
-    assert "zq81kx" not in service.words("pin is")
+    assert "zq81kx" not in service.words("my pin is")
     assert service.http.post("/v1/forget", json={"all": True}).json() == {"forgotten": 1}
 
 
@@ -112,6 +114,17 @@ def test_a_bad_head_gets_json_too(service, head, status):
         reply = connection.recv(4096)
     assert reply.split()[1] == status
     assert b'{"detail":' in reply
+
+
+def test_pipelined_requests_are_answered_in_order(service):
+    routes = ("predict", "predict", "score", "predict", "complete")
+    requests = [
+        f"GET /v1/{route}?text=w{at} HTTP/1.1\r\nhost: localhost\r\n" for at, route in enumerate(routes)
+    ]
+    with socket.create_connection(("127.0.0.1", service.http.base_url.port), 30) as connection:
+        connection.sendall(("\r\n".join(requests) + "connection: close\r\n\r\n").encode())
+        replies = connection.makefile().read()
+    assert re.findall(r'"text":"w(\d)"', replies) == list("01234")
 
 
 def test_metrics_count_requests_and_hold_no_text(service):

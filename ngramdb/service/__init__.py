@@ -1,5 +1,5 @@
 """The HTTP service and its page.
 
-A request passes `gate` (who may ask), then `shortcut` (one plain prediction) or `routes` (all the rest).
-Both call `engine`, which predicts on the event loop and hands slow work to a `lane`, a process of its own.
+A request is parsed by `protocol` and admitted by `gate`. Then `shortcut` answers one plain prediction, and
+`routes` all the rest. Both call `engine`, which predicts on the event loop and hands slow work to a `lane`.
 """

@@ -1,5 +1,6 @@
 """Puts the service together."""
 
+import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -43,8 +44,8 @@ def create_app(settings: Settings) -> ASGIApp:
     engine, metrics = Engine(settings), Metrics()
 
     @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        yield
+    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Gate]]:
+        yield {"gate": gate}  # for `protocol`
         engine.close()
 
     api = Api(
@@ -67,7 +68,8 @@ def create_app(settings: Settings) -> ASGIApp:
             _add_file(api, f"/static/{file.name}", file)
     metrics.routes = {"/", *(getattr(route, "path", "") for route in router.routes)}
 
-    app: ASGIApp = Gate(api, engine, metrics)
+    gate = Gate(api, engine, metrics)
+    app: ASGIApp = gate
     if settings.origins:
         app = CORSMiddleware(
             app,
@@ -77,6 +79,7 @@ def create_app(settings: Settings) -> ASGIApp:
             allow_private_network=True,
         )
     engine.start()
+    gc.freeze()  # or each full collection would walk all that was imported, while requests wait
     return app
 
 

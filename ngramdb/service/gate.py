@@ -2,6 +2,7 @@
 
 from asyncio import CancelledError
 from time import perf_counter
+from typing import Any
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -24,21 +25,33 @@ class Gate:
         if scope["type"] != "http":
             await self._routes(scope, receive, send)
             return
-        began, path, trusted = perf_counter(), scope["path"], False
+        began, method, path, trusted = perf_counter(), scope["method"], scope["path"], False
         try:
             headers = dict(scope["headers"])
             trusted = self._access.check(path, headers)
-            body = await _body(headers, receive) if scope["method"] == "POST" else None
-            if result := shortcut.answer(self._engine, scope, body, trusted):
+            body = await _body(headers, receive) if method == "POST" else b""
+            given = body if method == "POST" else scope["query_string"]
+            if result := shortcut.answer(self._engine, method, path, given, trusted):
                 await send_reply(send, result)
                 status = 200
             else:
-                status = await self._route({**scope, "trusted": trusted}, body or b"", receive, send)
+                status = await self._route({**scope, "trusted": trusted}, body, receive, send)
         except (Exception, CancelledError) as error:
             refusal = self._refusal(error, trusted)
             await refuse(refusal)(scope, receive, send)
             status = refusal.status
         self._metrics.record(path, status, perf_counter() - began)
+
+    def at_once(self, path: str, query: bytes, headers: dict[bytes, bytes]) -> dict[str, Any] | None:
+        """The answer to a GET that the shortcut takes. Any other must come by ASGI, which words refusals."""
+        began = perf_counter()
+        try:
+            result = shortcut.answer(self._engine, "GET", path, query, self._access.check(path, headers))
+        except Exception:
+            return None
+        if result:
+            self._metrics.record(path, 200, perf_counter() - began)
+        return result
 
     async def _route(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> int:
         """The reply is held back until it is whole, so that an exception can still take its place."""

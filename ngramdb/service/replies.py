@@ -1,10 +1,11 @@
-"""JSON replies, as FastAPI returns them and as bare ASGI messages."""
+"""JSON replies, as FastAPI returns them, as ASGI messages, and as bytes for the socket."""
 
 from typing import Any
 
 import orjson
 from starlette.responses import Response
 from starlette.types import Send
+from uvicorn.protocols.http.httptools_impl import STATUS_LINE
 
 from ngramdb.service.failures import Refusal
 
@@ -14,6 +15,7 @@ _HEADERS = [
     (b"cache-control", b"no-store"),
     (b"x-content-type-options", b"nosniff"),
 ]
+_LINES = b"".join(b"%b: %b\r\n" % header for header in _HEADERS)
 _ADVICE = {401: {"www-authenticate": "Bearer"}, 429: {"retry-after": "1"}}
 
 
@@ -33,3 +35,8 @@ async def send_reply(send: Send, value: Any) -> None:
     headers = [*_HEADERS, (b"content-length", b"%d" % len(body))]
     await send({"type": "http.response.start", "status": 200, "headers": headers})
     await send({"type": "http.response.body", "body": body})
+
+
+def raw_reply(value: Any, status: int, headers: list[tuple[bytes, bytes]]) -> bytes:
+    body, lines = orjson.dumps(value), b"".join([b"%b: %b\r\n" % header for header in headers])
+    return b"%b%b%bcontent-length: %d\r\n\r\n%b" % (STATUS_LINE[status], _LINES, lines, len(body), body)

@@ -6,8 +6,6 @@ It checks with the routes' own models. Whatever it cannot answer goes on to the 
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
-from starlette.types import Scope
-
 from ngramdb.service import schema
 from ngramdb.service.engine import Engine
 
@@ -19,25 +17,25 @@ _JOBS: dict[tuple[str, str], tuple[str, Any]] = {
 }
 
 
-def answer(engine: Engine, scope: Scope, body: bytes | None, trusted: bool) -> dict[str, Any] | None:
-    found = _JOBS.get((scope["method"], scope["path"]))
+def answer(engine: Engine, method: str, path: str, given: bytes, trusted: bool) -> dict[str, Any] | None:
+    """`given` is the query string of a GET, or the body of a POST."""
+    found = _JOBS.get((method, path))
     if not found:
         return None
     job, validator = found
     try:
-        if body is None:
-            request = validator.validate_python(_fields(scope["query_string"]))
-        else:
-            request = validator.validate_json(body)
+        request = (
+            validator.validate_python(_fields(given)) if method == "GET" else validator.validate_json(given)
+        )
     except ValueError:
         return None
-    if request.semantic or (body and "texts" in request.model_fields_set):
+    if request.semantic or (method == "POST" and "texts" in request.model_fields_set):
         return None
     return engine.plain(job, request.text, request, trusted)
 
 
 def _fields(query: bytes) -> dict[str, str]:
-    """As `parse_qsl`, in a third of its time. An escaped name matches no option, so the routes take it."""
+    """As `parse_qsl`, but quicker. An escaped name matches no option, so the routes take it."""
     fields = {}
     for pair in query.replace(b"+", b" ").split(b"&"):
         name, _, value = pair.partition(b"=")

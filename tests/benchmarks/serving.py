@@ -42,14 +42,14 @@ end
 
 
 class Load:
-    """16 connections that ask `predict` and `complete` by turns, on text that the store has not seen."""
+    """16 connections that ask at random places in a text that the store has not seen."""
 
-    def __init__(self, bench, wrk, count=60_000):
+    def __init__(self, bench, wrk, jobs, count=100_000):
         self.lines = bench.texts("gutenberg/part-4")[0].read_text("utf-8")[:20_000_000].splitlines()
         self.lines = [line for line in self.lines if line.count(" ") > 5]
-        self._wrk, self._folder, self.sent = wrk, bench.fresh("serving"), 0
+        self._wrk, self._folder, self.sent = wrk, bench.fresh("-".join(("serving", *jobs))), 0
         draw, paths = random.Random(0), []
-        for job in ("predict", "complete") * (count // 2):
+        for job in jobs * (count // len(jobs)):
             line = draw.choice(self.lines)
             text = line[: draw.randrange(len(line))][-80:]
             text = text.rpartition(" ")[0] if job == "predict" else text
@@ -123,13 +123,15 @@ def run(bench):
     bench.report("Launch to the first prediction, 30M store", duration(statistics.median(launches)))
     if not (wrk := bench.program("wrk")):
         return
-    load = Load(bench, wrk)
+    load, typing = Load(bench, wrk, ("predict",)), Load(bench, wrk, ("complete",), 50_000)
     with launched(*serve) as (url, _, _), launched(*peer) as (peer_url, _, _):
-        rounds = [(*load(url, 3), *load(peer_url, 2)) for _ in range(3)]
-        rate, p99, peer_rate, peer_p99 = map(statistics.median, zip(*rounds, strict=True))
-        job = "Requests a second: one worker, 16 connections"
-        bench.report(job, f"{rate:,.0f}", f"empty FastAPI route {peer_rate:,.0f}", f"{rate / peer_rate:.2f}")
-        bench.report("Their p99", duration(p99), duration(peer_p99), f"{p99 / peer_p99:.2f}")
+        rounds = [(*load(url, 2), *load(peer_url, 2), *typing(url, 2)) for _ in range(3)]
+        medians = list(map(statistics.median, zip(*rounds, strict=True)))
+        peer_rate, peer_p99 = medians[2:4]
+        for job, (rate, p99) in (("complete", medians[4:]), ("predict", medians[:2])):
+            title, beside = f"/v1/{job} a second, one worker", f"empty FastAPI route {peer_rate:,.0f}"
+            bench.report(title, f"{rate:,.0f}", beside, f"{rate / peer_rate:.2f}")
+            bench.report("Their p99", duration(p99), duration(peer_p99), f"{p99 / peer_p99:.2f}")
         with meanwhile(f"{url}/v1/generate", [{"length": 10_000, "count": 5}]):
             bench.report("Their p99, while long texts are generated", duration(load(url, 4)[1]))
     if bench.has_module("transformers"):

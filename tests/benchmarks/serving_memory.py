@@ -9,7 +9,7 @@ from tests.benchmarks.serving import Load, launched
 def run(bench):
     if not (wrk := bench.program("wrk")):
         return
-    load, sizes = Load(bench, wrk, count=200_000), []
+    load, sizes = Load(bench, wrk, ("predict", "complete"), 200_000), []
     with launched(*NGRAMDB, "serve", "--store", bench.store("g30")) as (url, process, _):
         for goal in range(100_000, 500_001, 100_000):
             while load.sent < goal:

@@ -155,7 +155,7 @@
       if (key === "Tab" && !leaves && !altKey && !ctrlKey) number = 1;
       // Option and AltGr (Ctrl with Alt) type characters.
       else if (altKey ? !ctrlKey && !MAC : ctrlKey) number = Number(/^Digit(\d)$/.exec(code)?.[1] ?? 0);
-      if (!this.#words[number - 1]) return;
+      if (!number || (this.#shownTurn === this.#turn && !this.#words[number - 1])) return;
       event.preventDefault();
       this.#pick((_, at) => at === number - 1);
     }
@@ -163,9 +163,9 @@
     /** Words that were found for an older text are never inserted: the pick waits for the reply under way. */
     async #pick(isWanted) {
       this.#follow();
-      const turn = this.#turn;
-      if (this.#shownTurn !== turn) await this.#ready;
-      const suggestion = turn === this.#turn && this.#words.find(isWanted);
+      const place = this.#place;
+      while (this.#shownTurn !== this.#turn) await this.#ready;
+      const suggestion = place === this.#place && this.#words.find(isWanted);
       if (suggestion) this.#insert(suggestion);
     }
 
