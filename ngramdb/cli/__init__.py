@@ -9,18 +9,18 @@ import typer
 
 from ngramdb.errors import NgramdbError, UsageError
 
-#: Each panel of the help, with its module and its commands. `type` is the function `type_`, and so on.
-_COMMANDS = {
-    "Build": ("building", ("demo", "init", "ingest", "remove")),
-    "Suggest": ("suggesting", ("predict", "complete", "type")),
-    "Query": ("querying", ("info", "sql")),
-    "Generate": ("generating", ("generate",)),
-    "Measure": ("measuring", ("score", "evaluate", "study")),
-    "Export": ("exporting", ("export",)),
-    "Serve": ("serving", ("serve",)),
-    "Refit": ("refitting", ("refit",)),
-    "Teach": ("teaching", ("learn", "learned", "forget", "block", "allow")),
-}
+#: A panel of the help, a module, and its commands. `type` is the function `type_`.
+_COMMANDS = (
+    ("Build", "building", ("demo", "init", "ingest", "remove")),
+    ("Suggest", "suggesting", ("predict", "complete", "type")),
+    ("Suggest", "generating", ("generate",)),
+    ("Suggest", "serving", ("serve",)),
+    ("Teach", "teaching", ("learn", "learned", "forget", "block", "allow")),
+    ("Teach", "refitting", ("refit",)),
+    ("Study", "querying", ("info", "sql")),
+    ("Study", "measuring", ("score", "evaluate", "study")),
+    ("Study", "exporting", ("export",)),
+)
 
 
 def application(only: str | None = None) -> typer.Typer:
@@ -32,12 +32,12 @@ def application(only: str | None = None) -> typer.Typer:
         pretty_exceptions_enable=False,
         callback=_options,
     )
-    wanted = only if any(only in names for _, names in _COMMANDS.values()) else None
-    for panel, (module, names) in _COMMANDS.items():
+    wanted = only if any(only in names for _, _, names in _COMMANDS) else None
+    for panel, module, names in _COMMANDS:
         for name in names:
             if wanted in (None, name):
                 functions = vars(import_module(f"ngramdb.cli.{module}"))
-                command: Callable[..., None] = functions.get(f"{name}_") or functions[name.replace("-", "_")]
+                command: Callable[..., None] = functions.get(f"{name}_") or functions[name]
                 app.command(name, rich_help_panel=panel)(command)
     return app
 

@@ -12,7 +12,10 @@ _ENDINGS = frozenset("!?。！？؟।")
 _TITLES = frozenset(
     ("mr", "mrs", "ms", "dr", "prof", "st", "mt", "sgt", "capt", "lt", "gov", "sen", "messrs")
 )
-_ABBREVIATIONS = _TITLES | {"jr", "sr", "vs", "inc", "ltd", "rep", "rev", "gen", "col", "approx", "vol"}
+_MONTHS = {"jan", "feb", "apr", "aug", "sep", "sept", "oct", "nov", "dec"}
+_ABBREVIATIONS = (
+    _TITLES | _MONTHS | {"jr", "sr", "vs", "inc", "ltd", "rep", "rev", "gen", "col", "approx", "vol"}
+)
 _PRONOUN = frozenset(("i", "i'm", "i'd", "i'll", "i've"))
 
 

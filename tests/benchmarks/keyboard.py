@@ -10,22 +10,11 @@ from itertools import islice
 
 import ngramdb
 from tests.benchmarks.harness import duration, latency
-
-_TARGET = re.compile(r"[^\W_](?:\S*[^\W_])?")
-
-
-def lines(path):
-    with path.open(encoding="utf-8", newline="\n") as file:
-        yield from file
-
-
-def targets(lines):
-    """Each word, with the text of its line before it."""
-    return ((line[: found.start()], found[0]) for line in lines for found in _TARGET.finditer(line))
+from tests.benchmarks.typist import is_among, lines, targets
 
 
 def is_offered(word, suggestions):
-    return word.lower().replace("’", "'") in (each.word.lower() for each in suggestions)
+    return is_among(word, (each.word for each in suggestions))
 
 
 def slipped(word, chance):
@@ -58,7 +47,7 @@ def learning_gain(store, path, words=20_000):
             typed += 1
         if typed == words:
             break
-        if _TARGET.search(line):
+        if any(targets([line])):
             store.learn(line)
     return 100 * plain / typed, 100 * taught / typed
 

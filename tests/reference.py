@@ -1,0 +1,46 @@
+"""Prints docs/cli.md from the commands themselves. `make docs` runs it."""
+
+import inspect
+
+import typer
+
+from ngramdb.cli import application
+
+HEAD = """\
+# Command reference
+
+Generated from the commands by `make docs`. Options follow the command. A setting comes from its flag,
+else its variable, else `ngramdb.toml`, else the store, else its default. Results go to stdout, and
+progress and errors to stderr. The exit status is 0 when done, 1 on failure, and 2 for wrong usage.
+"""
+
+
+def reference():
+    lines = [HEAD]
+    for name, command in typer.main.get_command(application()).commands.items():
+        text, _, example = inspect.cleandoc(command.help).partition("Example:")
+        lines += [f"## {name}\n", text.strip() + "\n"]
+        if example:
+            lines.append(f"```console\n{example.strip()}\n```\n")
+        if command.params:
+            lines += ["| Argument or option | Meaning | Variable |", "|---|---|---|"]
+            lines += [*map(_row, command.params), ""]
+    return "\n".join(lines)
+
+
+def _row(parameter):
+    if parameter.param_type_name == "argument":
+        usage = parameter.metavar or parameter.name.upper()
+    else:
+        usage = parameter.opts[0] + (
+            "" if parameter.is_flag else f" {parameter.metavar or parameter.name.upper()}"
+        )
+    meaning = parameter.help or ""
+    if parameter.default is not None and parameter.default is not False and parameter.default != "":
+        meaning += f" Default: {parameter.default}."
+    variable = f"`{parameter.envvar}`" if parameter.envvar else ""
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in (f"`{usage}`", meaning, variable)) + " |"
+
+
+if __name__ == "__main__":
+    print(reference(), end="")
