@@ -90,7 +90,7 @@ def partition(scratch: Scratch, layout: Layout, task: Partitioning) -> list[Run]
     width = layout.order + 1
     # Each window as one item, which is far quicker to gather than a row of a matrix.
     windows = sliding_window_view(stream, width).view(f"V{width * stream.itemsize}")[:, 0]
-    runs = []
+    runs: list[Run] = []
     for first in range(0, len(ids), 1 << _RUN_BITS):
         stop = min(first + (1 << _RUN_BITS), len(ids))
         keys = layout.keys(stream[first + 1 : stop + 1], stream[first + 2 : stop + 2])
@@ -113,7 +113,7 @@ class Part:
 def parts(runs: Sequence[Run], layout: Layout) -> list[Part]:
     found = []
     for number in range(len(layout.bounds) + 1):
-        pieces = ((run.name, *run.offsets[number : number + 2].tolist()) for run in runs)
+        pieces = ((run.name, int(run.offsets[number]), int(run.offsets[number + 1])) for run in runs)
         found.append(Part(number, [(name, first, stop) for name, first, stop in pieces if first < stop]))
     return [part for part in found if part.pieces]
 

@@ -97,7 +97,7 @@ def from_tables(shop: Workshop, path: Path) -> Index:
     summed = list(
         workers.map("sort the rows", partial(_levels, scratch, facts, range(order, 1, -1), []), range(parts))
     )
-    every_word = {"w1": np.arange(len(words)), "pinned": np.ones(len(words), np.uint8)}
+    every_word: Rows = {"w1": np.arange(len(words)), "pinned": np.ones(len(words), np.uint8)}
     top, _ = _levels(
         scratch, facts, (1, 0), [every_word, *chain.from_iterable(above for _, above in summed)], 0
     )
@@ -131,7 +131,8 @@ def _scanned(
 
 
 def _keys(rows: Rows) -> Array:
-    return rows["w1"].astype(np.uint64) << 32 | rows["w2"]
+    keys: Array = rows["w1"].astype(np.uint64) << 32 | rows["w2"]
+    return keys
 
 
 def _bounds(driver: Any, words: pa.Array, tokeniser: Tokeniser, order: int, budget: Budget) -> Array:

@@ -92,11 +92,20 @@ def tokenise(scratch: Scratch, tokeniser: Tokeniser, task: Tokenising) -> Tokeni
         forms, ids, opens = _sampled(records, tokeniser, task)
     else:
         forms, ids, lengths = split(records, tokeniser)
-        opens = (lengths.cumsum() - lengths)[task.block.continues :][lengths[task.block.continues :] > 0]
-    column = pa.DictionaryArray.from_arrays(np.insert(ids, opens, 0), forms)
+        opens = openings(task.block, lengths)
     name = f"{task.block.name}.tokens"
-    scratch.write(name, pack(pa.table({"token": column}), "zstd"))
+    scratch.write(name, pack(as_table(forms, ids, opens), "zstd"))
     return Tokenised(name, len(opens), len(ids))
+
+
+def openings(block: Block, lengths: Array) -> Array:
+    """Where among a block's tokens its records open. A line with no token is no record."""
+    opens: Array = (lengths.cumsum() - lengths)[block.continues :][lengths[block.continues :] > 0]
+    return opens
+
+
+def as_table(forms: pa.Array, ids: Array, opens: Array) -> pa.Table:
+    return pa.table({"token": pa.DictionaryArray.from_arrays(np.insert(ids, opens, 0), forms)})
 
 
 def _sampled(records: pa.Array, tokeniser: Tokeniser, task: Tokenising) -> tuple[pa.Array, Array, Array]:

@@ -29,7 +29,7 @@ def own_folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def build(tmp_path):
-    """build(text, **options): a store of that text. The first is ./ngrams.duckdb, which commands default to."""
+    """build(text, **options): a store of that text. The first is ./ngrams.duckdb, the default."""
     numbers = count()
 
     def build(text, **options):

@@ -1,4 +1,4 @@
-"""The manual's examples run, in the folder that `ngramdb demo` makes. Blocks marked `console` are only shown."""
+"""The manual's examples run, in the folder that `ngramdb demo` makes. `console` blocks are only shown."""
 
 import os
 import re

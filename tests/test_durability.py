@@ -47,7 +47,7 @@ def edit(store, statement):
 @contextmanager
 def shell(store, statement):
     """Another process that runs a statement, holds the store, and is then killed."""
-    program = "import duckdb, sys; c = duckdb.connect(sys.argv[1]); c.execute(sys.argv[2]); print(flush=True); input()"
+    program = "import duckdb, sys; c = duckdb.connect(sys.argv[1]).execute(sys.argv[2]); input('held\\n')"
     command = [sys.executable, "-c", program, store.path, statement]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         process.stdout.readline()
@@ -150,7 +150,7 @@ def test_the_users_own_objects_and_permissions_survive(store):
     edit(
         store,
         """CREATE SCHEMA mine; CREATE SEQUENCE ids; CREATE TYPE mood AS ENUM ('up', 'down');
-        CREATE TABLE mine."a b" (id INT DEFAULT nextval('ids'), twice INT GENERATED ALWAYS AS (id * 2), m mood);
+        CREATE TABLE mine."a b" (id INT DEFAULT nextval('ids'), twice INT AS (id * 2), m mood);
         INSERT INTO mine."a b" (m) VALUES ('up');
         CREATE TABLE z (id INT PRIMARY KEY, above INT REFERENCES z (id));
         INSERT INTO z VALUES (1, NULL); INSERT INTO z VALUES (2, 1);

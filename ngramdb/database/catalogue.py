@@ -46,7 +46,11 @@ def read_sources(connection: sa.Connection) -> list[Source]:
 
 def read_blocks(connection: sa.Connection, source: str) -> Iterator[bytes]:
     """A source's token blocks, fetched singly: a scan would hold 2,048 of them at once."""
-    places = sa.select(sa.column("rowid")).where(_tokens.c.source == source).order_by(_tokens.c.block)
+    places = (
+        sa.select(sa.column("rowid", sa.BigInteger))
+        .where(_tokens.c.source == source)
+        .order_by(_tokens.c.block)
+    )
     for place in connection.scalars(places).all():
         yield connection.execute(sa.select(_tokens.c.data).where(sa.column("rowid") == place)).scalar_one()
 

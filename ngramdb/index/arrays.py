@@ -30,9 +30,9 @@ def spans(starts: Array, lengths: Array) -> Array:
     """The ranges of these starts and lengths, one after another."""
     lengths = lengths.astype(np.int64, copy=False)
     ends = lengths.cumsum()
-    return np.repeat(starts.astype(np.int64) - (ends - lengths), lengths) + np.arange(
-        ends[-1] if len(ends) else 0
-    )
+    places: Array = np.repeat(starts.astype(np.int64) - (ends - lengths), lengths)
+    places += np.arange(len(places))
+    return places
 
 
 def arrow(strings: Strings) -> pa.Array:

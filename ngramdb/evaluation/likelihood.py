@@ -1,0 +1,86 @@
+"""In: a tokenised text. Out: its perplexity and its unknown words, over every token."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ngramdb.evaluation import heldout
+from ngramdb.evaluation.intervals import Ratio
+from ngramdb.evaluation.score import finite, logarithms, perplexity
+from ngramdb.index.arrays import TEXT, Array, arrow
+from ngramdb.index.trie import Index
+from ngramdb.ingest.sample import STRETCH
+from ngramdb.ingest.workers import Workers
+from ngramdb.model import batch
+from ngramdb.text.markers import END
+
+#: Tokens scored at once: few enough for the working arrays to stay in the CPU's cache.
+CHUNK = 1 << 16
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    every: Ratio = field(default_factory=Ratio)  # log10 probability, by token
+    known: Ratio = field(default_factory=Ratio)  # the same, without unknown words
+    unknown: Ratio = field(default_factory=Ratio)  # their share of the tokens that are not end markers
+
+    def __add__(self, other: "Likelihood") -> "Likelihood":
+        return Likelihood(self.every + other.every, self.known + other.known, self.unknown + other.unknown)
+
+    def figures(self, method: str) -> dict[str, Any]:
+        tokens, unknown = round(self.every.below), self.unknown.share_interval()
+        figures: dict[str, Any] = {
+            "records": tokens - round(self.unknown.below),
+            "tokens": tokens,
+            "log10": finite(self.every.above),
+            "oov": round(self.unknown.above),
+            "oov_rate": self.unknown.value,
+            "oov_rate_interval": unknown and list(unknown),
+        }
+        for name, logs in (("perplexity", self.every), ("perplexity_without_oov", self.known)):
+            figures[name] = perplexity(logs.above, logs.below, method)
+            ends = logs.interval() if figures[name] else None
+            figures[f"{name}_interval"] = ends and [perplexity(min(end, 0), 1, method) for end in ends[::-1]]
+        return figures
+
+
+def measure(index: Index, text: heldout.Text, method: str, workers: Workers) -> Likelihood:
+    total = Likelihood()
+    reach = max(index.order - 1, 1)
+    history = np.empty(0, np.intp)
+    for done, block in enumerate(text.blocks):
+        workers.progress("score", done, len(text.blocks))
+        forms, ids = heldout.tokens(workers.scratch, block)
+        # Each marker also ends the record before it, so the first is only context, and a last is added.
+        closing = np.full(int(block is text.blocks[-1]), index.vocabulary.end)
+        words = np.concatenate([history, _word_ids(index, forms)[ids], closing])
+        work = partial(_measure_chunk, index, method, words, reach)
+        total = sum(workers.executor.map(work, range(len(history) or 1, len(words), CHUNK)), total)
+        history = words[-reach:]
+    return total
+
+
+def _word_ids(index: Index, forms: pa.Array) -> Array:
+    folded = pa.array([END, *map(index.tokeniser.fold, forms[1:].to_pylist())], TEXT)
+    ids: Array = pc.index_in(folded, arrow(index.vocabulary.words)).fill_null(-1).to_numpy().astype(np.intp)
+    return ids
+
+
+def _measure_chunk(index: Index, method: str, words: Array, reach: int, first: int) -> Likelihood:
+    before = min(first, reach)
+    words = words[first - before : first + CHUNK]
+    probabilities, orders = (each[before:] for each in batch.running_scores(index, words, method))
+    logs, is_word = logarithms(probabilities), words[before:] != index.vocabulary.end
+    unknown = is_word & (orders == 0)
+    opens = np.roll(~is_word, 1)
+    opens[::STRETCH] = True  # so that a text on one long line still has an interval
+    firsts = np.flatnonzero(opens)
+    return Likelihood(
+        Ratio.of(logs, np.ones(len(logs)), firsts),
+        Ratio.of(np.where(unknown, 0, logs), ~unknown, firsts),
+        Ratio.of(unknown, is_word, firsts),
+    )
