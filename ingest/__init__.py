@@ -2,5 +2,6 @@
 
     sources -> read -> sample -> tokenise -> vocabulary -> partition -> count -> assemble -> load -> publish
 
-`pipeline` runs them in that order. `reindex` makes the same index from the tables alone.
+`pipeline` runs them in that order. `reindex` makes the same index from the tables alone,
+and `share` a copy without the text.
 """

@@ -15,8 +15,9 @@ from ngramdb.errors import NgramdbError
 from ngramdb.files import Files, Stamp, sync
 from ngramdb.index import current
 from ngramdb.index.trie import Index
-from ngramdb.ingest import cluster, reindex, sources, stages
+from ngramdb.ingest import reindex, sources, stages
 from ngramdb.ingest.assemble import assemble
+from ngramdb.ingest.cluster import hiring
 from ngramdb.ingest.load import load
 from ngramdb.ingest.publish import Workshop, publish, rewriting
 from ngramdb.ingest.stages import Corpus
@@ -48,7 +49,7 @@ def ingest(
                 f"this store holds {before.tokens} tokens, which cannot become {settings.tokens} tokens; "
                 "ingest all of its sources again in one command, or name a new store with --store"
             )
-        with cluster.hired(shop, files, options, config) as workers:
+        with hiring.hired(shop, files, options, config) as workers:
             if stamp:
                 _check_recountable(shop, files, stamp, discard_edits=options["discard_edits"])
             added = stages.tokenised(requests, settings, files, workers)
@@ -70,7 +71,7 @@ def remove(
             names = ", ".join(source.name for source in stored) or "none"
             raise NgramdbError(f"there is no source '{name}'; this store's sources: {names}")
         settings = catalogue.read_settings(shop.connection)
-        with cluster.hired(shop, files, options, config) as workers:
+        with hiring.hired(shop, files, options, config) as workers:
             _check_recountable(shop, files, stamp, discard_edits=options["discard_edits"])
             _replace(shop, files, stamp, settings, restored(shop.connection, kept, workers.scratch), workers)
     return {"removed": name, **info(files)}

@@ -22,7 +22,7 @@ from fsspec.utils import infer_compression
 
 from ngramdb.errors import NgramdbError
 from ngramdb.index.arrays import TEXT
-from ngramdb.ingest import tabular, units
+from ngramdb.ingest.inputs import tabular, units
 from ngramdb.ingest.sources import File, Request, is_hidden
 from ngramdb.ingest.workers import Scratch
 

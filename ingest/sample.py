@@ -17,8 +17,8 @@ def _mixed(values: Array) -> Array:
     values = values + np.uint64(0x9E3779B97F4A7C15)
     values = (values ^ (values >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
     values = (values ^ (values >> 27)) * np.uint64(0x94D049BB133111EB)
-    values ^= values >> 31
-    return values
+    mixed: Array = values ^ (values >> 31)
+    return mixed
 
 
 def keeps(rate: float, seed: int, records: Array, stretches: Array) -> Array:

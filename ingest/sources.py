@@ -18,7 +18,7 @@ from ngramdb.config import FILENAME, SOURCE_KEYS, Config
 from ngramdb.database.catalogue import Source
 from ngramdb.errors import NgramdbError, UsageError
 from ngramdb.files import Files
-from ngramdb.ingest import remote
+from ngramdb.ingest.inputs import remote
 from ngramdb.ingest.workers import Scratch
 
 STDIN = "-"

@@ -10,7 +10,8 @@ from typing import Any
 from ngramdb.database.catalogue import Settings, Source
 from ngramdb.errors import NgramdbError
 from ngramdb.files import Files
-from ngramdb.ingest import cluster, count, partition, read, sources, tokenise, vocabulary
+from ngramdb.ingest import count, partition, read, sources, tokenise, vocabulary
+from ngramdb.ingest.cluster import hiring
 from ngramdb.ingest.count import Counted
 from ngramdb.ingest.slabs import Trie
 from ngramdb.ingest.sources import File, Request
@@ -29,7 +30,7 @@ def settled(before: Settings, chosen: Mapping[str, Any]) -> Settings:
 def tokenised(requests: Sequence[Request], settings: Settings, store: Files, workers: Workers) -> Corpus:
     scratch, tokeniser = workers.scratch, TOKENISERS[settings.tokens]
     files = {request.name: sources.list_files(request, store, scratch) for request in requests}
-    cluster.check_inputs(workers, list(chain(*files.values())))
+    hiring.check_inputs(workers, list(chain(*files.values())))
     blocks, units = _read(requests, files, workers)
 
     # Sampling a record that spans blocks needs to know how many of its tokens came before each.

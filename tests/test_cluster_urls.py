@@ -10,10 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ngramdb
-from ngramdb.ingest import read, remote
+from ngramdb.ingest import read
+from ngramdb.ingest.inputs import remote
 from tests.cluster_parts import prose, tables
-
-pytest.importorskip("aiohttp")
 
 TEXT = prose(500).encode()
 

@@ -59,7 +59,10 @@ def holds(page, text):
 
 
 def hold_back(page, is_held):
-    """Keep some requests from the service until the test lets each go on."""
+    """Keep some requests from the service until the test lets each go on.
+
+    Call it before the visit: on a page that is open already, a route takes a moment to apply.
+    """
     held = []
 
     def decide(route):
@@ -115,8 +118,9 @@ def test_an_input_method_keeps_its_keys_and_its_text(page):
     holds(page, "The 猫 café ")
 
 
-def test_a_late_reply_never_overwrites_a_newer_one(page):
-    next_held = hold_back(page, lambda body: body["text"] == "I want to ")
+def test_a_late_reply_never_overwrites_a_newer_one(blank, service):
+    next_held = hold_back(blank, lambda body: body["text"] == "I want to ")
+    page = visit(blank, service)
     page.locator("textarea").fill("I want to ")
     late = next_held()
     write(page, "We sell warm ", "bread")
@@ -126,9 +130,10 @@ def test_a_late_reply_never_overwrites_a_newer_one(page):
     assert offered(page).first.inner_text() == page.locator("#evidence bdi").first.inner_text() == "bread"
 
 
-def test_tab_ahead_of_the_reply_takes_the_word_for_the_text_as_it_is(page):
+def test_tab_ahead_of_the_reply_takes_the_word_for_the_text_as_it_is(blank, service):
+    next_held = hold_back(blank, lambda body: body["text"] == "I want to s")
+    page = visit(blank, service)
     write(page, "I want to ", "go")
-    next_held = hold_back(page, lambda body: body["text"] == "I want to s")
     page.keyboard.press("s")
     page.keyboard.press("Tab")
     next_held().continue_()
@@ -245,8 +250,8 @@ def test_meaning_refines_the_answer_without_moving_a_word_in_reach(blank, tmp_pa
         plain = service.words(text)
         assert "water" not in plain
 
+        next_held = hold_back(blank, lambda body: body.get("semantic") and body["text"] == text)
         page = visit(blank, service)
-        next_held = hold_back(page, lambda body: body.get("semantic") and body["text"] == text)
         page.locator("textarea").fill(text)
         refinement = next_held()
         expect(offered(page)).to_have_text(plain)

@@ -18,7 +18,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ngramdb
-from ngramdb.ingest import read, sample, units
+from ngramdb.ingest import read, sample
+from ngramdb.ingest.inputs import units
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -14,7 +14,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import ngramdb
-from ngramdb.ingest import columns, tabular
+from ngramdb.ingest.inputs import columns, tabular
 from ngramdb.ingest.sources import Request
 from tests.test_reading import ingested, of, tables, unit
 

@@ -1,4 +1,4 @@
-"""Many lookups and probabilities at once: the NumPy twin of `Index.find`, `Smoothing` and `search.probability`.
+"""Lookups and probabilities in bulk: the NumPy twin of `Index.find`, `Smoothing` and `search.probability`.
 
 Nodes and word ids travel as signed arrays, in which -1 is an n-gram never seen or an unknown word.
 """
@@ -63,7 +63,7 @@ def find(index: Index, grams: Array) -> Array:
 
 
 def endings(index: Index, histories: Array) -> list[Array]:
-    """For rows of at most order - 1 word ids, the nodes of their last 0, 1, 2... words. Pad on the left with -1."""
+    """For rows of up to order - 1 ids, padded on the left with -1: the nodes of their last 0, 1... words."""
     length = histories.shape[1]
     return [find(index, histories[:, length - depth :]) for depth in range(length + 1)]
 

@@ -38,7 +38,7 @@ class Building(Base):
         options = checked(locals() | {"self": None, "paths": None, "discard_edits": None})
         options["discard_edits"] = discard_edits
         if parquet:
-            from ngramdb.ingest import dataset
+            from ngramdb.ingest.cluster import dataset
 
             return dataset.ingest(self.files, as_paths(paths), options, self.config, self.progress)
         from ngramdb.ingest import pipeline

@@ -16,7 +16,7 @@ import duckdb
 import fsspec
 
 from ngramdb.errors import NgramdbError
-from ngramdb.ingest import columns
+from ngramdb.ingest.inputs import columns
 
 #: Rows among which the header is looked for.
 _TOP = 20

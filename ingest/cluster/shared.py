@@ -12,7 +12,7 @@ from typing import Any
 from fsspec.implementations.local import LocalFileSystem
 
 from ngramdb.errors import NgramdbError
-from ngramdb.ingest import remote
+from ngramdb.ingest.inputs import remote
 from ngramdb.ingest.workers import Scratch
 
 UNFINISHED = ".unfinished"

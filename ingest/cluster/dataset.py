@@ -23,9 +23,10 @@ from ngramdb.database.catalogue import Settings
 from ngramdb.errors import NgramdbError
 from ngramdb.files import Files
 from ngramdb.index.arrays import ROWS, Array, Grams
-from ngramdb.ingest import cluster, count, sources, stages
+from ngramdb.ingest import count, sources, stages
+from ngramdb.ingest.cluster import hiring
+from ngramdb.ingest.cluster.shared import UNFINISHED, Shared
 from ngramdb.ingest.publish import exclusive, explained, workshop
-from ngramdb.ingest.shared import UNFINISHED, Shared
 from ngramdb.ingest.slabs import Slab
 from ngramdb.ingest.workers import Budget, Scratch, Workers
 from ngramdb.progress import Progress
@@ -59,9 +60,9 @@ def ingest(
             exclusive(files.work, progress),
             workshop(files.work, Budget.of(chosen.get("memory")), progress) as shop,
             _claimed(target, tables),
-            cluster.hired(shop, files, options, config) as workers,
+            hiring.hired(shop, files, options, config) as workers,
         ):
-            cluster.check_folder(workers, target, "--parquet")
+            hiring.check_folder(workers, target, "--parquet")
             corpus = stages.tokenised(requests, settings, files, workers)
             written = _write(target, corpus, settings, workers)
             target.discard([name for name in target.names() if name.endswith(UNFINISHED)])

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import cache
 from importlib import resources
 from importlib.metadata import version
+from pathlib import Path
 
 from ngramdb.errors import NgramdbError
 
@@ -17,10 +18,8 @@ _CODE = "the ngramdb code"
 @cache
 def here() -> dict[str, str]:
     """Two checkouts can share a version number, so the stages' source has a checksum of its own."""
-    folders = (resources.files(f"ngramdb.{name}") for name in ("ingest", "text"))
-    texts = (
-        file.read_text("utf-8") for each in folders for file in each.iterdir() if file.name.endswith(".py")
-    )
+    folders = (Path(str(resources.files(f"ngramdb.{name}"))) for name in ("ingest", "text"))
+    texts = (file.read_text("utf-8") for each in folders for file in each.rglob("*.py"))
     return {
         "python": ".".join(map(str, sys.version_info[:2])),
         **{name: version(name) for name in PACKAGES},

@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from typing import IO, Any
 
 from ngramdb.errors import NgramdbError
-from ngramdb.ingest import columns, delimited, units
+from ngramdb.ingest.inputs import columns, delimited, units
 from ngramdb.ingest.sources import Request
 
 #: Characters in one row. A row is parsed whole, so this bounds memory.

@@ -17,7 +17,8 @@ from distributed.client import ClosedClientError
 from distributed.versions import VersionMismatchWarning
 
 from ngramdb.errors import NgramdbError, UsageError
-from ngramdb.ingest import remote, versions
+from ngramdb.ingest.cluster import versions
+from ngramdb.ingest.inputs import remote
 from ngramdb.progress import Progress
 
 #: Seconds to wait for an answer, for a first worker, and for another once the last is lost.

@@ -9,9 +9,10 @@ from typing import Any
 from ngramdb.config import MIN_MEMORY, Config
 from ngramdb.errors import NgramdbError, needs_extra
 from ngramdb.files import Files
-from ngramdb.ingest import shared, sources
+from ngramdb.ingest import sources
+from ngramdb.ingest.cluster import shared
+from ngramdb.ingest.cluster.shared import Shared
 from ngramdb.ingest.publish import Workshop
-from ngramdb.ingest.shared import Shared
 from ngramdb.ingest.sources import File
 from ngramdb.ingest.workers import Budget, Workers
 
@@ -55,7 +56,7 @@ def hired(shop: Workshop, files: Files, options: Mapping[str, Any], config: Conf
             yield replace(own, scratch=stack.enter_context(shared.scratch(url, files.store))) if url else own
             return
         with needs_extra("cluster"):
-            from ngramdb.ingest import executor, loopback
+            from ngramdb.ingest.cluster import executor, loopback
 
         # Entered first so as to be removed last, when no task is left to write into it.
         url = url or str(shop.folder if address == "local" else files.store.parent)
