@@ -1,7 +1,7 @@
 """uvicorn's HTTP, with three changes.
 
 A request's head has a limit. A refusal is JSON. And a plain GET prediction is answered as it is parsed,
-since a task and ASGI's messages would add a quarter to its cost.
+since a task and ASGI's messages would add a sixth to its cost.
 """
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
