@@ -28,18 +28,32 @@ class SortedStrings(Strings):
     def __init__(self, offsets: Any, data: Any, keys: Any) -> None:
         super().__init__(offsets, data)
         self._keys = keys
+        #: A stem with each character that follows it somewhere, and the strings that start so.
+        self.branches = lru_cache(1 << 12)(self._branches)
 
-    def rank(self, text: str) -> int:
-        """How many of the strings sort before `text`."""
-        encoded = text.encode(errors="surrogatepass")
-        key = int.from_bytes(encoded[:8].ljust(8, b"\0"))
-        first = bisect_left(self._keys, key)
-        if len(encoded) <= 8:
-            return first
-        return bisect_left(self, text, first, bisect_left(self._keys, key + 1, first))
+    def starting(self, prefix: str, within: range | None = None) -> range:
+        """The strings with a prefix. It is quicker when given a range that holds them all."""
+        keys, encoded = self._keys, prefix.encode(errors="surrogatepass")
+        first, stop = (within.start, within.stop) if within else (0, len(keys))
+        spare = 64 - 8 * len(encoded) if len(encoded) < 8 else 0
+        key = int.from_bytes(encoded[:8]) << spare
+        first, beyond = bisect_left(keys, key, first, stop), key + (1 << spare)
+        if first == stop or keys[first] >= beyond:
+            return range(first, first)
+        stop = bisect_left(keys, beyond, first, stop)
+        if len(encoded) > 8:
+            first = bisect_left(self, prefix, first, stop)
+            stop = bisect_left(self, prefix + _LAST, first, stop)
+        return range(first, stop)
 
-    def starting(self, prefix: str) -> range:
-        return range(self.rank(prefix), self.rank(prefix + _LAST))
+    def _branches(self, stem: str) -> list[tuple[str, range]]:
+        found, span = [], self.starting(stem)
+        at = span.start + bool(span and self[span.start] == stem)
+        while at < span.stop:
+            start = self[at][: len(stem) + 1]
+            found.append((start, range(at, max(at + 1, self.starting(start, span).stop))))
+            at = found[-1][1].stop
+        return found
 
 
 class Vocabulary:
@@ -56,8 +70,8 @@ class Vocabulary:
         self.start, self.end = self.id(START), self.id(END)
 
     def _id(self, word: str) -> int:
-        at = self.words.rank(word)
-        return at if at < self.size and self.words[at] == word else -1
+        span = self.words.starting(word)
+        return span.start if span and self.words[span.start] == word else -1
 
     def form(self, word: int) -> str:
         return self.forms[word] or self.words[word]

@@ -15,7 +15,7 @@ from ngramdb.text.tokenisers import WORD
 
 #: A word's share in a context is (count - d) / (c * total + a * distinct next words + b): Witten-Bell made
 #: wary, with a discount. However much is learned, c keeps a short context from drowning out the store.
-#: Here are (a, b, c, d) for contexts of 0, 1, 2, and 3 or more words.
+#: Here are (a, b, c, d) for contexts of 0, 1, 2, and 3 or more words or the whole line so far.
 _CAUTION = ((0, 100, 3, 0.6), (0, 10, 2, 0.6), (3, 5, 1, 0.6), (3, 0, 1, 0.0))
 _DISCOUNTS = {d: (0.0, d, d, d) for *_, d in _CAUTION}
 
@@ -91,7 +91,8 @@ class Learned:
             if context in self._counts:
                 ranking, total = self._rankings.get(context) or self._rank(context)
                 size = len(ranking.words)
-                a, b, c, d = _CAUTION[min(len(context), 3)]
+                whole = len(context) > 1 and context[0] == self._index.vocabulary.start
+                a, b, c, d = _CAUTION[3 if whole else min(len(context), 3)]
                 scale = left / (c * total + a * size + b)
                 layers.append((ranking.words, ranking.values, 0, size, scale, _DISCOUNTS[d], ranking, -1, -1))
                 left -= scale * (total - d * size)

@@ -1,7 +1,5 @@
 """Which words a partly typed word could be, as ranges of word ids."""
 
-from collections.abc import Iterator
-
 from ngramdb.index.vocabulary import SortedStrings, Vocabulary
 from ngramdb.text.prose import plain
 
@@ -43,37 +41,17 @@ def could_be(word: str, prefix: str) -> bool:
 def slips(words: SortedStrings, typed: str) -> dict[str, range]:
     """The prefixes one slip away that start some word: a letter missed, added, mistaken, or two swapped."""
     found: dict[str, range] = {}
+    alphabet = ord(typed[0]) >> 8  # a first letter from another block of Unicode is no slip away
     for at in range(len(typed)):
         stem, rest = typed[:at], typed[at:]
-        span = words.starting(stem)
-        if not span:
+        if not (span := words.starting(stem)):
             break
-        tries = {stem + rest[1:], stem + rest[1:2] + rest[0] + rest[2:]}
-        for start, within in _branches(words, stem, span if at else _alphabet(words, typed[0])):
-            if len(within) > 1:
-                tries |= {start + rest, start + rest[1:]}
-            else:  # most branches are a single word, and looking at it is quicker than searching
-                word = words[within.start]
-                tries |= {each for each in (start + rest, start + rest[1:]) if word.startswith(each)}
-        for each in tries:
-            if (first := words.rank(each)) < len(words) and words[first].startswith(each):
-                found[each] = words.starting(each)
+        tries = [(stem + rest[1:], span), (stem + rest[1:2] + rest[0] + rest[2:], span)]
+        for start, within in words.branches(stem):
+            if (start[-1].isalpha() or start[-1] in "'-") and (at or ord(start) >> 8 == alphabet):
+                tries += (start + rest, within), (start + rest[1:], within)
+        for each, within in tries:
+            if matching := words.starting(each, within):
+                found[each] = matching
     found.pop(typed, None)
     return found
-
-
-def _alphabet(words: SortedStrings, letter: str) -> range:
-    """The words that start in a letter's own block of Unicode. Those of other scripts are no slip away."""
-    block = ord(letter) & ~0xFF
-    return range(words.rank(chr(block)), words.rank(chr(block + 0xFF)))
-
-
-def _branches(words: SortedStrings, stem: str, span: range) -> Iterator[tuple[str, range]]:
-    """The stem with each letter that follows it in some word, and the words that start so."""
-    at = span.start + bool(span and words[span.start] == stem)
-    while at < span.stop:
-        start = words[at][: len(stem) + 1]
-        within = range(at, max(at + 1, words.rank(start + "\U0010ffff")))
-        if start[-1].isalpha() or start[-1] in "'-":
-            yield start, within
-        at = within.stop
