@@ -18,6 +18,7 @@ from ngramdb.index.trie import Index
 from ngramdb.ingest import reindex, sources, stages
 from ngramdb.ingest.assemble import assemble
 from ngramdb.ingest.cluster import hiring
+from ngramdb.ingest.inputs import overlaps
 from ngramdb.ingest.load import load
 from ngramdb.ingest.publish import Workshop, publish, rewriting
 from ngramdb.ingest.stages import Corpus
@@ -30,7 +31,7 @@ def create(files: Files) -> None:
     """Make an empty store, unless another process has just made one."""
     with rewriting(files, Budget.of(None), None) as (shop, stamp):
         if not stamp:
-            _replace(shop, files, stamp, Settings(), {}, shop.workers)
+            publish(shop, _draft(shop, stamp, Settings(), {}, shop.workers), files, stamp)
 
 
 def ingest(
@@ -43,7 +44,10 @@ def ingest(
         stored = catalogue.read_sources(shop.connection) if stamp else []
         settings = stages.settled(before, chosen)
         requests = sources.requests(paths, options.get("source"), options, config, files, stored)
-        kept = [source for source in stored if source.name not in {request.name for request in requests}]
+        gone = {request.name for request in requests} | overlaps.renamed(requests, stored, config.sources)
+        kept = [source for source in stored if source.name not in gone]
+        if "source" not in options:
+            overlaps.check(requests, kept, config.sources, files)
         if kept and settings.tokens != before.tokens:
             raise NgramdbError(
                 f"this store holds {before.tokens} tokens, which cannot become {settings.tokens} tokens; "
@@ -54,7 +58,10 @@ def ingest(
                 _check_recountable(shop, files, stamp, discard_edits=options["discard_edits"])
             added = stages.tokenised(requests, settings, files, workers)
             corpus = restored(shop.connection, kept, workers.scratch) | added
-            _replace(shop, files, stamp, settings, corpus, workers)
+            index = _draft(shop, stamp, settings, corpus, workers)
+        if not any(index.levels[0].counts):
+            raise NgramdbError(f"no word occurs {settings.min_count} times; lower --min-count")
+        publish(shop, index, files, stamp)
     replaced = {source.name for source in stored}
     ingested = [asdict(source) | {"replaced": source.name in replaced} for source in added]
     return {"ingested": ingested, **info(files), "seconds": time.perf_counter() - began}
@@ -73,7 +80,8 @@ def remove(
         settings = catalogue.read_settings(shop.connection)
         with hiring.hired(shop, files, options, config) as workers:
             _check_recountable(shop, files, stamp, discard_edits=options["discard_edits"])
-            _replace(shop, files, stamp, settings, restored(shop.connection, kept, workers.scratch), workers)
+            index = _draft(shop, stamp, settings, restored(shop.connection, kept, workers.scratch), workers)
+        publish(shop, index, files, stamp)
     return {"removed": name, **info(files)}
 
 
@@ -108,9 +116,9 @@ def _check_recountable(shop: Workshop, files: Files, stamp: Stamp, *, discard_ed
             f"{files.store.name} is a counts-only copy, which cannot be recounted; "
             "change the store that it came from, and export that again"
         )
-    if not discard_edits and is_edited(shop, files, stamp):
+    if not discard_edits and (catalogue.has_added_values(shop.connection) or is_edited(shop, files, stamp)):
         raise NgramdbError(
-            f"the counts in {files.store.name} were edited in SQL, and a recount would undo that; "
+            f"the rows of {files.store.name} were edited in SQL, and a recount would undo that; "
             "copy the rows that you need into a table of your own, then add --discard-edits"
         )
 
@@ -126,9 +134,8 @@ def recount(shop: Workshop, settings: Settings, corpus: Corpus, workers: Workers
     return index
 
 
-def _replace(
-    shop: Workshop, files: Files, stamp: Stamp, settings: Settings, corpus: Corpus, workers: Workers
-) -> None:
+def _draft(shop: Workshop, stamp: Stamp, settings: Settings, corpus: Corpus, workers: Workers) -> Index:
+    """Fill the workshop's store with a corpus's counts, and with all else that the old store holds."""
     connection = shop.connection
     order_before = catalogue.read_settings(connection).order if stamp else 0
     shop.open_store()
@@ -144,4 +151,4 @@ def _replace(
     for source, names in corpus.items():
         for number, name in enumerate(names):
             catalogue.write_block(connection, source.name, number, workers.scratch.read(name))
-    publish(shop, recount(shop, settings, corpus, workers), files, stamp)
+    return recount(shop, settings, corpus, workers)

@@ -5,6 +5,7 @@ import io
 import lzma
 import re
 import sys
+import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
@@ -35,6 +36,7 @@ else:
 BLOCK = 8 << 20
 SHARE = 24 << 20
 
+_TARS = (".tar", ".tgz")
 _CHUNK = 1 << 20
 _CUTS = {"line": re.compile(rb"\n"), "paragraph": re.compile(rb"\n[ \t\r]*\n")}
 
@@ -66,7 +68,9 @@ class Block:
 
 
 def is_shared_out(file: File, request: Request) -> bool:
-    plain = not infer_compression(file.path) and not tabular.kind(file.path, request.field)
+    plain = not (
+        infer_compression(file.path) or file.path.endswith(_TARS) or tabular.kind(file.path, request.field)
+    )
     return file.size > SHARE and plain and codecs.lookup(request.encoding).name == "utf-8"
 
 
@@ -152,7 +156,12 @@ def _span_text(span: Span, request: Request, seen: set[str]) -> Iterator[str]:
 def _unpacked(binary: IO[bytes], name: str, label: str) -> Iterator[tuple[IO[bytes], str, str]]:
     """Each stream inside a file, with the name that tells its format, and its label."""
     compression = infer_compression(name)
-    if compression == "zip":
+    if name.endswith(_TARS):
+        with tarfile.open(fileobj=binary) as tar:
+            for entry in tar:  # in the archive's own order, as a compressed one cannot be read in another
+                if not is_hidden(entry.name) and entry.isfile() and (inner := tar.extractfile(entry)):
+                    yield from _unpacked(inner, entry.name, f"{entry.name} in {label}")
+    elif compression == "zip":
         with zipfile.ZipFile(binary) as archive:
             for member in sorted(archive.namelist(), key=PurePosixPath):
                 if not member.endswith("/") and not is_hidden(member):
@@ -185,13 +194,14 @@ def _explained(label: str, request: Request) -> Iterator[None]:
         yield
     except UnicodeError as error:
         raise NgramdbError(
-            f"{label} is not {request.encoding} text; if it is text, name its encoding, as in "
-            "--encoding windows-1252 or --encoding utf-16, and otherwise leave it out"
+            f"{label} is not {request.encoding} text; leave it out with --exclude, and if it is text, "
+            "ingest it by itself with --encoding windows-1252, --encoding utf-16 or the like"
         ) from error
     except (
         OSError,
         EOFError,
         RuntimeError,
+        tarfile.TarError,
         zipfile.BadZipFile,
         zlib.error,
         lzma.LZMAError,
@@ -199,7 +209,9 @@ def _explained(label: str, request: Request) -> Iterator[None]:
         pa.ArrowInvalid,
     ) as error:
         cause = getattr(error, "strerror", None) or error
-        raise NgramdbError(f"cannot read {label} ({cause}); mend it or leave it out") from error
+        raise NgramdbError(
+            f"cannot read {label} ({cause}); mend it, or leave it out with --exclude"
+        ) from error
 
 
 class _Limited(io.RawIOBase):

@@ -45,6 +45,7 @@ class Request:
     unit: str = "auto"
     field: str | None = None
     encoding: str = "utf-8"
+    exclude: Sequence[str] = ()
 
 
 def requests(
@@ -75,8 +76,11 @@ def requests(
             "or try: ngramdb demo"
         )
     given = list(dict.fromkeys(located(path, Path.cwd()) for path in paths)) or [str(config.path("corpus"))]
+    # A shell's * lists the store's own files too.
+    given = [path for path in given if not files.owns(Path(path).resolve())] or given
     if name is not None:
-        return [request(name, given, {})]
+        entry = entries.get(name, {})
+        return [request(name, given, entry if given == [entry.get("path")] else {})]
 
     places = {source.name: source.path for source in stored}
     found: list[Request] = []
@@ -112,7 +116,25 @@ def list_files(request: Request, store: Files, scratch: Scratch) -> list[File]:
         if not listed:
             raise NgramdbError(f"found no file at {shown(path)}; check the path")
         found += listed
-    return list(dict.fromkeys(found))
+    if wanted := [file for file in dict.fromkeys(found) if not _excluded(file.path, request.exclude)]:
+        return wanted
+    raise NgramdbError(f"every file of the source '{request.name}' is excluded; change --exclude")
+
+
+def existing(path: str, store: Files, exclude: Sequence[str] = ()) -> list[Path]:
+    """The real paths of the local files that a path names now. Failures are left to `list_files`."""
+    if path == STDIN or remote.is_url(path):
+        return []
+    try:
+        return [
+            Path(file.path).resolve() for file in _local(path, store) if not _excluded(file.path, exclude)
+        ]
+    except OSError:
+        return []
+
+
+def _excluded(path: str, patterns: Sequence[str]) -> bool:
+    return any(PurePosixPath(path).match(pattern) for pattern in patterns)
 
 
 def is_hidden(relative: str) -> bool:
@@ -168,9 +190,9 @@ def _local(path: str, store: Files) -> Iterator[File]:
     seen = set()
     for file in (file for match in matches for file in _walk(Path(match), set())):
         real = file.resolve()
-        if real not in seen and file.name != FILENAME and not store.owns(real):
+        if real not in seen and not (file.name == FILENAME or ".duckdb" in file.suffixes or store.owns(real)):
             seen.add(real)
-            yield File(fs, str(file), file.stat().st_size, shown(str(file)))
+            yield File(fs, str(file), file.stat().st_size if real.exists() else 0, shown(str(file)))
 
 
 def _walk(path: Path, visited: set[Path]) -> Iterator[Path]:

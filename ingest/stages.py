@@ -56,7 +56,7 @@ def tokenised(requests: Sequence[Request], settings: Settings, store: Files, wor
             unit=", ".join(sorted(units[request.name])),
             sample=request.sample,
             seed=request.seed,
-            ingested_at=datetime.now(UTC).replace(tzinfo=None, microsecond=0),
+            ingested_at=datetime.now(UTC).replace(tzinfo=None),
         )
         if not source.tokens:
             where = ", ".join(
@@ -96,8 +96,6 @@ def counted_parts(
     scratch, order = workers.scratch, settings.order
     surveys = workers.map("vocabulary", partial(vocabulary.survey, scratch, order), chain(*corpus.values()))
     words, seen = vocabulary.merge(surveys, TOKENISERS[settings.tokens], settings.min_count)
-    if corpus and words.counts.max() < settings.min_count:
-        raise NgramdbError(f"no word occurs {settings.min_count} times; lower --min-count")
     if order == 1:
         return words, iter(())
 

@@ -18,7 +18,7 @@ FILTERS = ("strict", "slurs", "off")
 UNITS = ("auto", "line", "paragraph")
 
 #: Settings that belong to one ingest of one source.
-SOURCE_KEYS = ("sample", "seed", "unit", "field", "encoding")
+SOURCE_KEYS = ("sample", "seed", "unit", "field", "encoding", "exclude")
 
 
 def parse_size(size: str | int) -> int:
@@ -44,7 +44,7 @@ def _check_text(name: str, value: Any) -> None:
 
 
 def _check_texts(name: str, value: Any) -> None:
-    if not isinstance(value, list) or not all(isinstance(each, str) for each in value):
+    if not isinstance(value, list) or not all(isinstance(each, str) and each.strip("./") for each in value):
         raise UsageError(f'{name} cannot be {value!r}; give a list, such as ["words.txt"]')
 
 
@@ -65,6 +65,7 @@ _CHECKS: dict[str, Callable[[str, Any], object]] = {
     "unit": partial(check_choice, choices=UNITS),
     "field": _check_text,
     "encoding": _check_encoding,
+    "exclude": _check_texts,
     "memory": lambda _, value: parse_size(value),
     "filter": partial(check_choice, choices=FILTERS),
     "filter_lists": _check_texts,
@@ -147,6 +148,7 @@ store = "ngrams.duckdb"
 # seed = 0
 # unit = "auto"           # a record is a "line" or a "paragraph"
 # encoding = "utf-8"
+# exclude = ["*.png"]
 
 # memory = "2GB"          # the default follows the machine
 # filter = "strict"       # or "slurs", or "off"

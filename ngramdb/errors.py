@@ -22,6 +22,16 @@ def check_range(name: str, value: object, least: int, most: int) -> None:
         raise UsageError(f"{name} cannot be {value!r}; give a whole number from {least} to {most:,}")
 
 
+def check_unicode(name: str, value: object) -> None:
+    """For text that is to be stored or sent on, which bytes of another encoding would break."""
+    if not isinstance(value, str):
+        raise UsageError(f"{name} must be a str, not {type(value).__name__}")
+    try:
+        value.encode()
+    except UnicodeError:
+        raise UsageError(f"{name} is not valid Unicode; give it as UTF-8") from None
+
+
 @contextmanager
 def needs_extra(extra: str) -> Iterator[None]:
     """Turn a failed import of an optional dependency into the command that installs it."""

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ngramdb.errors import NgramdbError, UsageError
+from ngramdb.errors import NgramdbError, UsageError, check_unicode
 from ngramdb.text import filter as word_filter
 from ngramdb.text.tokenisers import WORD
 
@@ -85,9 +85,10 @@ class Personal:
         return News(now, phrases, rules)
 
     def learn(self, text: str) -> int:
+        check_unicode("the text", text)
         if len(text) > MAX_LEARNED:
             raise UsageError(f"learn takes up to {MAX_LEARNED:,} characters at a time; ingest a larger text")
-        lines = [line.strip() for line in _storable(text).splitlines() if WORD.split(line)]
+        lines = [line.strip() for line in text.splitlines() if WORD.split(line)]
         if not lines:
             raise UsageError("there is nothing to learn in that text; give some words")
         with self._open(write=True) as connection:
@@ -96,6 +97,7 @@ class Personal:
 
     def forget(self, text: str | None) -> int:
         """Cut words out of every phrase, or with None drop all. Returns the phrases changed."""
+        check_unicode("the text", text or "")
         words = [WORD.fold(form) for form in WORD.split(" ".join((text or "").split()))]
         if text is not None and not words:
             raise UsageError("give the word or phrase to forget, or --all for everything")
@@ -113,18 +115,11 @@ class Personal:
         return changed
 
     def rule(self, word: str, *, blocked: bool) -> None:
-        if len(word.split()) != 1 or not (key := word_filter.key(_storable(word))):
+        check_unicode("the word", word)
+        if len(word.split()) != 1 or not (key := word_filter.key(word)):
             raise UsageError(f"the filter takes one word at a time, not {word!r}")
         with self._open(write=True) as connection:
             connection.execute("INSERT OR REPLACE INTO rules VALUES (?, ?)", (key, blocked))
-
-
-def _storable(text: str) -> str:
-    try:
-        text.encode()
-    except UnicodeError:
-        raise UsageError("that text is not valid Unicode; give it as UTF-8") from None
-    return text
 
 
 def _without(phrase: str, opens: int, words: list[str]) -> list[tuple[str, int]]:

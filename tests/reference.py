@@ -36,7 +36,7 @@ def _row(parameter):
             "" if parameter.is_flag else f" {parameter.metavar or parameter.name.upper()}"
         )
     meaning = parameter.help or ""
-    if parameter.default is not None and parameter.default is not False and parameter.default != "":
+    if parameter.default not in (None, "") and parameter.default is not False and "Default" not in meaning:
         meaning += f" Default: {parameter.default}."
     variable = f"`{parameter.envvar}`" if parameter.envvar else ""
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in (f"`{usage}`", meaning, variable)) + " |"

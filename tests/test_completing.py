@@ -150,3 +150,8 @@ def test_slips_equal_trying_every_edit(taught, typed):
     assert spelling.slips(words, typed) == {
         each: words.starting(each) for each in edits - {typed} if words.starting(each)
     }
+
+
+def test_a_dotted_abbreviation_is_one_prefix(build):
+    [best] = build("made in the U.S.A by Sam").complete("made in the U.S", 1)
+    assert (best.word, best.replaces) == ("U.S.A", "U.S")

@@ -169,6 +169,11 @@ def test_the_users_own_objects_and_permissions_survive(store):
         assert client.sql("SELECT nextval('ids')").fetchone()[0] > 1
 
 
+def test_the_index_follows_a_chmod_of_the_store(store):
+    store.path.chmod(0o600)
+    assert (best(store), store.files.index.stat().st_mode & 0o777) == ("tea", 0o600)
+
+
 def test_a_write_through_a_link_replaces_the_store_and_not_the_link(store):
     Path("link.duckdb").symlink_to(store.path)
     ngramdb.open("link.duckdb").ingest("new.txt")
@@ -183,6 +188,7 @@ def test_a_write_through_a_link_replaces_the_store_and_not_the_link(store):
         ("; ".join(f"DELETE FROM ngrams_{n} WHERE next_word = 'tea'" for n in range(1, 5)), "like"),
         ("UPDATE ngrams_2 SET count = 7 WHERE next_word = 'tea'", "tea"),
         ("INSERT INTO ngramdb_forms VALUES ('tea', 'TEA')", "TEA"),
+        ("ALTER TABLE sources ADD COLUMN note TEXT; UPDATE sources SET note = 'mine'", "tea"),
     ],
 )
 def test_edits_reach_predictions_and_are_never_discarded_in_silence(store, statement, word):

@@ -1,5 +1,6 @@
 """Sources over time."""
 
+import tarfile
 from itertools import count
 from pathlib import Path
 
@@ -62,6 +63,46 @@ def test_files_that_share_a_name_never_overwrite_each_other():
         store.ingest(paths[1])
     store.ingest(paths[1], source="other")
     assert tables(store) == expected_tables("one\ntwo", 4)
+
+
+def test_no_file_is_counted_twice_by_accident():
+    store, inner = ngramdb.Store("s.duckdb"), written("x/a.txt", "one")
+    with pytest.raises(NgramdbError, match="could count twice"):
+        store.ingest(["x", inner])
+    store.ingest(inner)
+    with pytest.raises(NgramdbError, match="source 'a' too"):
+        store.ingest("x")
+    assert store.ingest("x", source="again")["rows"]["ngrams_1"] == 2
+
+
+def test_a_source_that_the_config_renames_is_replaced():
+    written("corpus/a.txt", "one")
+    ngramdb.open(create=True).ingest()
+    written("ngramdb.toml", '[sources.main]\npath = "corpus"\nseed = 7')
+    assert [each["name"] for each in ngramdb.open().ingest()["sources"]] == ["main"]
+    assert ngramdb.open().ingest("corpus", source="main")["sources"][0]["seed"] == 7
+
+
+def test_a_folder_of_documents_archives_and_stores():
+    written("one.txt", "one")
+    with tarfile.open(written("x/old.tar.gz", ""), "w:gz") as tar:
+        tar.add("one.txt")
+    written("x/two.md", "two")
+    Path("x/picture.png").write_bytes(b"\x89PNG")
+    Path("x/link.txt").symlink_to("gone")
+    ngramdb.open("x/other.duckdb", create=True)
+    store = ngramdb.Store("x/s.duckdb")
+    for name, exclude in (("link.txt", None), ("picture.png", ["link.*"])):
+        with pytest.raises(NgramdbError, match=f"{name}.*--exclude"):
+            store.ingest("x", exclude=exclude)
+    store.ingest("x", exclude=["*.png", "link.*"])
+    assert tables(store) == expected_tables("one\ntwo", 4)
+
+
+def test_a_source_can_be_removed_although_pruning_then_leaves_nothing(build):
+    store = build("hello there")
+    store.ingest(written("s.txt", "my secret my secret"), min_count=2)
+    assert store.remove("s")["rows"]["ngrams_1"] == 0
 
 
 def test_stdin_replaces_only_when_named(cli):

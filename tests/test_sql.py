@@ -51,6 +51,7 @@ def test_a_small_result_holds_no_lock(store):
         "ATTACH 'out.csv' AS other",
         "SET enable_external_access = true",
         "SELEC 1",
+        "SELECT '\udce9'",
     ],
 )
 def test_sql_only_reads_the_store(store, query):

@@ -71,6 +71,10 @@ def ingest(
     unit: Unit = None,
     field: Field = None,
     encoding: Encoding = None,
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(metavar="GLOB", help="Files to leave out, such as '*.png'. Repeat for more."),
+    ] = None,
     memory: Memory = None,
     cluster: Cluster = None,
     scratch: Scratch = None,
@@ -84,7 +88,7 @@ def ingest(
 ) -> None:
     """Count text into the store. A new source adds to it; the same source again replaces its counts.
 
-    Example: ngramdb ingest corpus/ --sample 0.3
+    Example: ngramdb ingest tweets.txt.gz --sample 0.3
     """
     summary = open_store(store).ingest(
         paths or (),
@@ -97,6 +101,7 @@ def ingest(
         unit=unit,
         field=field,
         encoding=encoding,
+        exclude=exclude or None,
         memory=memory,
         cluster=cluster,
         scratch=scratch,

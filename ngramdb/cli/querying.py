@@ -98,6 +98,9 @@ def _print_csv(names: list[str], rows: Iterable[Sequence[Any]]) -> None:
 
 def _print_pages(names: list[str], rows: Iterable[Sequence[Any]]) -> None:
     """A long result is aligned a page at a time, so that it streams."""
+    if names == ["explain_key", "explain_value"]:  # a plan, which DuckDB has drawn on many lines
+        output.say("\n".join(output.printable(line) for _, plan in rows for line in plan.split("\n")))
+        return
     remaining = iter(rows)
     page = list(islice(remaining, _PAGE))
     while True:

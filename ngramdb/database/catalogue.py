@@ -6,6 +6,8 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
+from ngramdb.database.schema import count_table
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -42,6 +44,18 @@ def read_settings(connection: sa.Connection) -> Settings:
 
 def read_sources(connection: sa.Connection) -> list[Source]:
     return [Source(*row) for row in connection.execute(sa.select(_sources).order_by(_sources.c.name))]
+
+
+def has_added_values(connection: sa.Connection) -> bool:
+    """Whether the user has filled a column of their own in `sources` or in a count table."""
+    inspector = sa.inspect(connection)
+    tables = map(count_table, range(1, read_settings(connection).order + 1))
+    ours = {"sources": _sources.c.keys(), **{table: ["context", "next_word", "count"] for table in tables}}
+    return any(
+        connection.scalar(sa.select(sa.func.count(sa.column(name))).select_from(sa.table(table)))
+        for table in filter(inspector.has_table, ours)
+        for name in set(connection.exec_driver_sql(f"FROM {table} LIMIT 0").keys()) - set(ours[table])
+    )
 
 
 def read_blocks(connection: sa.Connection, source: str) -> Iterator[bytes]:

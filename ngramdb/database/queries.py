@@ -78,6 +78,8 @@ def _pages(
             said = reason(error)
             if "read-only mode" in said or "disabled by configuration" in said:
                 said = "sql only reads the store, and any given with --attach; else use a DuckDB client"
+            elif "ngramdb_other_" in said and "Function" in said:
+                said = "an attached store shows its tables alone; for its macros, name it with --store"
             raise NgramdbError(said) from error
 
 

@@ -1,8 +1,9 @@
 """Finding the index that matches a store as it is now."""
 
+from contextlib import suppress
 from pathlib import Path
 
-from ngramdb.files import Files, Stamp
+from ngramdb.files import Files, Stamp, copy_access
 from ngramdb.index import file
 from ngramdb.index.trie import Index
 
@@ -11,6 +12,9 @@ def find(files: Files, stamp: Stamp) -> Index | None:
     # A writer renames next_index to index, so looking in this order cannot miss it.
     for path in (files.next_index, files.index):
         if index := _matching(path, stamp):
+            with suppress(OSError):  # it holds every n-gram, so it follows a chmod of the store where it may
+                if path.stat().st_mode != files.store.stat().st_mode:
+                    copy_access(files.store, path)
             return index
     return _matching(files.cached_index, stamp)
 

@@ -89,7 +89,9 @@ class Predictor:
         tokeniser = self.index.tokeniser
         if tokeniser is CHAR or not text or text[-1].isspace() or (tokeniser is WORD and text[-1] == "."):
             return "", ""
-        typed = tokeniser.tail(text + "a", 1)[-1][:-1]
+        typed, last = tokeniser.tail(text + "a", 1)[-1][:-1], tokeniser.tail(text, 1)[-1]
+        if typed and last.endswith(typed):  # `U.S` is a token, although `U.Sa` is not
+            typed = last
         if text.endswith(typed):
             return typed, typed
         endings = (text[-size:] for size in range(1, min(len(text), 4 * len(typed) + 4) + 1))

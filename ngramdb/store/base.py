@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from ngramdb.config import FILTERS, Config
-from ngramdb.errors import check_choice
+from ngramdb.errors import UsageError, check_choice
 from ngramdb.files import Files
 from ngramdb.live import Live
 from ngramdb.model.predictor import Predictor
@@ -63,4 +63,8 @@ class Base:
 
 
 def as_paths(paths: PathLike | Iterable[PathLike]) -> list[str]:
-    return [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    listed = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
+    for path in listed:
+        if not isinstance(path, str | os.PathLike) or path == "" or "\0" in str(path):
+            raise UsageError(f"a path cannot be {path!r}; give a file, a folder, a glob, a URL or -")
+    return [os.fspath(path) for path in listed]

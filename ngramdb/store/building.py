@@ -23,6 +23,7 @@ class Building(Base):
         unit: str | None = None,
         field: str | None = None,
         encoding: str | None = None,
+        exclude: list[str] | None = None,
         memory: str | int | None = None,
         cluster: str | None = None,
         scratch: PathLike | None = None,

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ngramdb.errors import check_unicode
 from ngramdb.files import Files
 from ngramdb.live import check_exists
 from ngramdb.store.base import Base, PathLike, as_paths
@@ -31,6 +32,7 @@ class Querying(Base):
 
         Each store in `attach` can be read too, under its file's stem.
         """
+        check_unicode("the query", query)
         others = list(map(Path, as_paths(attach)))
         for files in (self.files, *map(Files, others)):
             check_exists(files)
