@@ -82,8 +82,8 @@ def serving(store, *arguments):
 def chromium():
     from playwright.sync_api import sync_playwright
 
+    # With none on PATH, Playwright uses its own, which `make test` then installs.
     program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    assert program, "the page's tests need Chromium on PATH; on Debian: apt-get install chromium"
     quiet = ("gpu", "quic", "background-networking", "component-update", "sync")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(

@@ -6,7 +6,7 @@ import ngramdb
 from tests.benchmarks import peers, typist
 from tests.benchmarks.harness import STORES, process, seconds
 
-LINES = 17_000  # over a million tokens
+LINES = 17_500  # over a million tokens
 
 
 def run(bench):
