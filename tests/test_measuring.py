@@ -128,3 +128,12 @@ def test_a_study_tests_on_text_that_it_did_not_train_on():
     unique = held_out("\n".join(f"u{at} v{at}" for at in range(200)))
     [row] = ngramdb.Store("none.duckdb").study(unique, orders=[2], samples=[1.0])["by_order"]
     assert (row["oov_rate"], row["top3"]) == (1, 0)
+
+
+@pytest.mark.parametrize("tokens", ["word", "char", "whitespace"])
+def test_literal_markers_score_as_ordinary_text(build, tokens):
+    text = "old price <s> 9 </s> and <unk> too"
+    store = build(text, tokens=tokens)
+    scored, report = store.score(text), store.evaluate(held_out(text), words=0)
+    assert [each["token"] for each in scored["tokens"]].count("</s>") == report["records"] == 1
+    assert (scored["oov"], report["perplexity"]) == (0, pytest.approx(scored["perplexity"]))

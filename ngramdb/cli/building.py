@@ -7,7 +7,7 @@ import typer
 
 from ngramdb import demo as demo_corpus
 from ngramdb.cli import output
-from ngramdb.cli.options import Encoding, Field, Json, Memory, StorePath, Unit, open_store, setting
+from ngramdb.cli.options import Encoding, Exclude, Field, Json, Memory, StorePath, Unit, open_store, setting
 from ngramdb.cli.querying import print_rows, print_sources
 from ngramdb.cli.suggesting import print_suggestions
 from ngramdb.config import FILENAME, TEMPLATE
@@ -71,10 +71,7 @@ def ingest(
     unit: Unit = None,
     field: Field = None,
     encoding: Encoding = None,
-    exclude: Annotated[
-        list[str] | None,
-        typer.Option(metavar="GLOB", help="Files to leave out, such as '*.png'. Repeat for more."),
-    ] = None,
+    exclude: Exclude = None,
     memory: Memory = None,
     cluster: Cluster = None,
     scratch: Scratch = None,

@@ -52,6 +52,7 @@ def evaluate(
     unit: Unit = None,
     field: Field = None,
     encoding: Encoding = None,
+    exclude: options.Exclude = None,
     store: StorePath = None,
     json: Json = False,
 ) -> None:
@@ -69,6 +70,7 @@ def evaluate(
         unit=unit,
         field=field,
         encoding=encoding,
+        exclude=exclude or None,
     )
     (output.print_json if json else reports.print_evaluation)(report)
 
@@ -101,6 +103,7 @@ def study(
     unit: Unit = None,
     field: Field = None,
     encoding: Encoding = None,
+    exclude: options.Exclude = None,
     memory: Memory = None,
     store: StorePath = None,
     json: Json = False,
@@ -126,6 +129,7 @@ def study(
         unit=unit,
         field=field,
         encoding=encoding,
+        exclude=exclude or None,
         memory=memory,
     )
     (output.print_json if json else reports.print_study)(report)

@@ -35,6 +35,10 @@ Field = Annotated[
 Encoding = Annotated[
     str | None, setting("encoding", "Such as utf-16 or windows-1252. Default: utf-8.", "NAME")
 ]
+Exclude = Annotated[
+    list[str] | None,
+    typer.Option(metavar="GLOB", help="Files to leave out, such as '*.png'. Repeat for more."),
+]
 Unit = Annotated[
     str | None, setting("unit", "What a record is: auto (the default), line or paragraph.", "UNIT")
 ]

@@ -41,6 +41,7 @@ class Measuring(Suggesting):
         unit: str | None = None,
         field: str | None = None,
         encoding: str | None = None,
+        exclude: list[str] | None = None,
     ) -> dict[str, Any]:
         """Figures for held-out files together, and for each under `files`. Learned text takes no part.
 
@@ -54,7 +55,9 @@ class Measuring(Suggesting):
         check_range("k", k, 1, MAX_K)
         check_range("words", words, 0, MAX_WORDS)
         check_choice("method", method, METHODS)
-        options = checked({"seed": seed, "unit": unit, "field": field, "encoding": encoding})
+        options = checked(
+            {"seed": seed, "unit": unit, "field": field, "encoding": encoding, "exclude": exclude}
+        )
         asking: dict[str, Any] = {"method": method, "filter": self._level(filter), "personal": False}
         asking["semantic"] = bool(self.semantic)
         index = self.predictor().index
@@ -85,13 +88,14 @@ class Measuring(Suggesting):
         unit: str | None = None,
         field: str | None = None,
         encoding: str | None = None,
+        exclude: list[str] | None = None,
         memory: str | int | None = None,
     ) -> dict[str, Any]:
         """Accuracy, build time and size `by_order`, `by_sample` and `by_source`, with `advice`.
 
         The builds go to a temporary folder. This store is neither read nor written, and need not exist.
         """
-        reading = checked({"unit": unit, "field": field, "encoding": encoding})
+        reading = checked({"unit": unit, "field": field, "encoding": encoding, "exclude": exclude})
         given = {"order": order, "seed": seed, "tokens": tokens, "min_count": min_count, "memory": memory}
         chosen = {**self.config.settings, **checked(given)}
         orders, samples = _choices("order", orders), _choices("sample", samples)
