@@ -46,8 +46,6 @@ def ingest(
         requests = sources.requests(paths, options.get("source"), options, config, files, stored)
         gone = {request.name for request in requests} | overlaps.renamed(requests, stored, config.sources)
         kept = [source for source in stored if source.name not in gone]
-        if "source" not in options:
-            overlaps.check(requests, kept, config.sources, files)
         if kept and settings.tokens != before.tokens:
             raise NgramdbError(
                 f"this store holds {before.tokens} tokens, which cannot become {settings.tokens} tokens; "
@@ -56,11 +54,12 @@ def ingest(
         with hiring.hired(shop, files, options, config) as workers:
             if stamp:
                 _check_recountable(shop, files, stamp, discard_edits=options["discard_edits"])
+            if "source" not in options:
+                overlaps.check(requests, kept, config.sources, files)
             added = stages.tokenised(requests, settings, files, workers)
             corpus = restored(shop.connection, kept, workers.scratch) | added
             index = _draft(shop, stamp, settings, corpus, workers)
-        if not any(index.levels[0].counts):
-            raise NgramdbError(f"no word occurs {settings.min_count} times; lower --min-count")
+        stages.check_not_all_pruned(max(index.levels[0].counts), settings)
         publish(shop, index, files, stamp)
     replaced = {source.name for source in stored}
     ingested = [asdict(source) | {"replaced": source.name in replaced} for source in added]

@@ -111,6 +111,11 @@ def counted_parts(
     return words, parts()
 
 
+def check_not_all_pruned(greatest_count: int, settings: Settings) -> None:
+    if greatest_count < settings.min_count:
+        raise NgramdbError(f"no word occurs {settings.min_count} times; lower --min-count")
+
+
 def counted(corpus: Corpus, settings: Settings, workers: Workers) -> Trie:
     words, parts = counted_parts(corpus, settings, workers)
     return count.join(workers.scratch, words, settings.order, settings.min_count, parts)

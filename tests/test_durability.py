@@ -25,7 +25,8 @@ OLD, NEW = "we like tea", "we like rum\nwe like rum"
 FIXTURES = Path(__file__).with_name("formats")
 
 INTERRUPTED_INGEST = """
-import os, sys, ngramdb
+import os, signal, sys, ngramdb
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it ignored
 def progress(stage, done, total):
     if f"{stage} {done}" == sys.argv[1]:
         os.kill(os.getpid(), int(sys.argv[2]))

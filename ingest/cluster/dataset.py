@@ -99,6 +99,7 @@ def _write(target: Shared, corpus: stages.Corpus, settings: Settings, workers: W
     """Each table's rows and bytes."""
     scratch = workers.scratch
     vocabulary, parts = stages.counted_parts(corpus, settings, workers)
+    stages.check_not_all_pruned(vocabulary.counts.max(), settings)
     scratch.put("spellings", pa.table({"word": vocabulary.words}))
     root = Branch(0, None, count.join(scratch, vocabulary, 1, settings.min_count, []).levels[1])
     branches = (Branch(number, part.firsts, part.slabs) for number, part in enumerate(parts))
