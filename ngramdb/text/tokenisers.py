@@ -7,10 +7,12 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
-
-import regex
+from typing import TYPE_CHECKING
 
 from ngramdb.text.markers import BREAK, START, escape
+
+if TYPE_CHECKING:
+    import regex
 
 MAX_TOKEN = 256
 _LOOK_BACK = 16 * MAX_TOKEN
@@ -45,7 +47,9 @@ _RESPELLINGS = (
 
 
 @cache
-def _word_pattern() -> regex.Pattern[str]:
+def _word_pattern() -> "regex.Pattern[str]":
+    import regex  # here, as a query of plain words never needs it
+
     return regex.compile(_WORD, regex.VERBOSE | regex.V1)
 
 

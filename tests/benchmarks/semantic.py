@@ -36,7 +36,7 @@ def run(bench):
         "Semantic: a new word, median (p99)",
         f"{duration(word)} ({duration(slow_word)})",
         f"one cached float32 step of Transformers: {duration(peer)}",
-        f"{peer / word:.1f}× faster",
+        f"{peer / word:.1f}x as fast",
     )
     bench.report("Semantic: a further letter, median (p99)", f"{duration(letter)} ({duration(slow_letter)})")
     bench.report("Semantic: memory added", f"{memory / 1e6:.0f} MB")
