@@ -33,7 +33,7 @@ else:
     from backports.zstd import ZstdError
 
 #: Characters in a block, and bytes in the share of a plain file that one worker reads.
-BLOCK = 8 << 20
+BLOCK = 4 << 20
 SHARE = 24 << 20
 
 _TARS = (".tar", ".tgz")
@@ -93,7 +93,7 @@ def batches(spans: Iterable[Span]) -> Iterator[list[Span]]:
     for span in spans:
         batch.append(span)
         size += (span.stop or span.file.size) - span.start
-        if size >= BLOCK // 2:
+        if size >= BLOCK:
             yield batch
             batch, size = [], 0
     if batch:

@@ -52,8 +52,10 @@ def split(records: pa.Array, tokeniser: Tokeniser) -> tuple[pa.Array, Array, Arr
     encoded = pieces.flatten().dictionary_encode()
     distinct = encoded.dictionary
     whole = pc.and_(pc.ascii_is_alpha(distinct), pc.less_equal(pc.binary_length(distinct), MAX_TOKEN))
-    others = BREAK.join(["", *distinct.filter(pc.invert(whole)).to_pylist(), ""])
-    parted = pa.array(tokeniser.split(others), TEXT)
+    edge = pa.array([""], TEXT)
+    others = pa.concat_arrays([edge, distinct.filter(pc.invert(whole)), edge])
+    lines = pc.binary_join(pa.LargeListArray.from_arrays([0, len(others)], others), pa.scalar(BREAK, TEXT))
+    parted = pa.array(tokeniser.split(lines[0].as_py()), TEXT)
     spelt = pa.concat_arrays([parted, distinct.filter(whole)]).dictionary_encode()
     codes = spelt.indices.to_numpy()
 

@@ -109,3 +109,7 @@ def test_the_config_names_further_lists(build, cli):
 def test_an_unknown_level_is_refused(build):
     with pytest.raises(ngramdb.NgramdbError, match="strict, slurs, off"):
         build(TEXT).predict("well", filter="mild")
+
+
+def test_the_built_in_entries_are_spelt_as_keys():
+    assert word_filter._built_in() == word_filter._sections(word_filter._BUILT_IN)

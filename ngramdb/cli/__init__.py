@@ -1,5 +1,7 @@
 """The command line. Commands only parse, call the Python API, and format."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -59,6 +61,9 @@ def _options(
 
 
 def main() -> None:
+    # Imports make many objects and no garbage, so collecting during them, or at exit, only costs time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         try:
             application(sys.argv[1] if len(sys.argv) > 1 else None)()

@@ -15,11 +15,14 @@ _SAMPLES = 64
 _SAMPLE_BYTES = 1 << 15
 
 
-def _checksum(data: mmap.mmap, body: int, footer: bytes) -> int:
-    """Covers the footer and evenly spread samples of the body: all of a body of up to 2 MB."""
+def _checksum(descriptor: int, body: int, footer: bytes) -> int:
+    """Covers the footer and evenly spread samples of the body: all of a body of up to 2 MB.
+
+    They are read, not mapped, since the kernel would map megabytes around each one.
+    """
     checksum = zlib.crc32(footer)
     for at in range(0, body, max(_SAMPLE_BYTES, body // _SAMPLES)):
-        checksum = zlib.crc32(data[at : min(at + _SAMPLE_BYTES, body)], checksum)
+        checksum = zlib.crc32(os.pread(descriptor, min(_SAMPLE_BYTES, body - at), at), checksum)
     return checksum
 
 
@@ -28,13 +31,13 @@ def read(path: Path) -> tuple[mmap.mmap, dict[str, Any]] | None:
     try:
         with path.open("rb") as file:
             data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        body, checksum, magic = _TRAILER.unpack(data[-_TRAILER.size :])
+            body, checksum, magic = _TRAILER.unpack(data[-_TRAILER.size :])
+            if magic != _MAGIC or body > len(data):
+                return None
+            footer = data[body : -_TRAILER.size]
+            return (data, json.loads(footer)) if _checksum(file.fileno(), body, footer) == checksum else None
     except (FileNotFoundError, PermissionError, ValueError, struct.error):
         return None
-    if magic != _MAGIC or body > len(data):
-        return None
-    footer = data[body : -_TRAILER.size]
-    return (data, json.loads(footer)) if _checksum(data, body, footer) == checksum else None
 
 
 def seal(path: Path, body: int, footer: dict[str, Any]) -> None:
@@ -42,7 +45,5 @@ def seal(path: Path, body: int, footer: dict[str, Any]) -> None:
     encoded = json.dumps(footer).encode()
     with path.open("r+b") as file:
         file.truncate(body)
-        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-            checksum = _checksum(data, body, encoded)
-        file.seek(0, os.SEEK_END)
-        file.write(encoded + _TRAILER.pack(body, checksum, _MAGIC))
+        file.seek(body)
+        file.write(encoded + _TRAILER.pack(body, _checksum(file.fileno(), body, encoded), _MAGIC))

@@ -1,7 +1,7 @@
 """The word filter. It decides what may be offered, and never touches a count or what the user typed."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -27,7 +27,7 @@ def parts(word: str) -> set[str]:
     return {word, *_BETWEEN_PARTS.split(word), word.removesuffix("'s"), word.lstrip("#@"), emoji} - {""}
 
 
-def _sections(path: Path) -> dict[str, set[str]]:
+def _sections(path: Path, spelt: Callable[[str], str] = key) -> dict[str, set[str]]:
     """A list's words under each [heading]. Those before any heading are under ''."""
     try:
         lines = path.read_text("utf-8-sig").splitlines()
@@ -39,11 +39,12 @@ def _sections(path: Path) -> dict[str, set[str]]:
         if line.startswith("["):
             heading = line.strip("[]").lower()
         elif line and not line.startswith("#"):
-            sections.setdefault(heading, set()).add(key(line))
+            sections.setdefault(heading, set()).add(spelt(line))
     return sections
 
 
-_built_in = cache(lambda: _sections(_BUILT_IN))
+# Its entries are keys already, which spares a first prediction the loading of the tokeniser.
+_built_in = cache(lambda: _sections(_BUILT_IN, str))
 
 
 class WordFilter:
