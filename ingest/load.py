@@ -1,6 +1,6 @@
 """In: the index just assembled, and its trie. Out: the store's count tables and side tables, sorted."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,33 +9,31 @@ import pyarrow.compute as pc
 import sqlalchemy as sa
 
 from ngramdb.database import schema
+from ngramdb.database.catalogue import Source
 from ngramdb.index.arrays import ROWS, Grams, table_rows
 from ngramdb.index.trie import Index
 from ngramdb.ingest.slabs import Trie
+from ngramdb.ingest.workers import Scratch
 from ngramdb.progress import Progress
+
+_PIECE = 256
+_TOKENS = pa.schema({"source": pa.string(), "block": pa.int64(), "piece": pa.int64(), "data": pa.binary()})
 
 
 def load(connection: sa.Connection, index: Index, trie: Trie, progress: Progress) -> None:
     schema.create_count_tables(connection, index.order, index.tokeniser)
     total, done = sum(len(level.words) for level in index.levels), 0
-    interruptions: list[BaseException] = []
 
     def reported(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         nonlocal done
-        try:
-            for batch in batches:
-                yield batch
-                done += len(batch)
-                progress("write tables", done, total)
-        except (Exception, KeyboardInterrupt) as error:  # DuckDB, the caller here, would keep only its text
-            interruptions.append(error)
+        for batch in batches:
+            yield batch
+            done += len(batch)
+            progress("write tables", done, total)
 
     progress("write tables", 0, total)
     for n in range(1, index.order + 1):
-        rows = pa.RecordBatchReader.from_batches(ROWS, reported(table_rows(index, n)))
-        _insert(connection, schema.count_table(n), rows)
-        if interruptions:
-            raise interruptions[0]
+        _stream(connection, schema.count_table(n), ROWS, reported(table_rows(index, n)))
 
     forms = pa.table({"word": trie.words, "form": trie.usual})
     _insert(connection, "ngramdb_forms", forms.filter(pc.not_equal(trie.usual, "")))
@@ -44,6 +42,38 @@ def load(connection: sa.Connection, index: Index, trie: Trie, progress: Progress
     orders, weights = trie.pruned_spectra.nonzero()
     spectra = {"n": orders + 1, "weight": weights + 1, "grams": trie.pruned_spectra[orders, weights]}
     _insert(connection, "ngramdb_pruned_weights", pa.table(spectra))
+
+
+def keep_tokens(connection: sa.Connection, corpus: Mapping[Source, Sequence[str]], scratch: Scratch) -> None:
+    """Store each source's token blocks, in short pieces, since DuckDB holds thousands of rows at a time."""
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        for source, names in corpus.items():
+            for block, name in enumerate(names):
+                data = scratch.read(name)
+                pieces = [data[at : at + _PIECE] for at in range(0, len(data), _PIECE)]
+                size = len(pieces)
+                yield pa.record_batch(
+                    [[source.name] * size, [block] * size, range(size), pieces], schema=_TOKENS
+                )
+
+    _stream(connection, "ngramdb_tokens", _TOKENS, batches())
+
+
+def _stream(
+    connection: sa.Connection, table: str, columns: pa.Schema, batches: Iterator[pa.RecordBatch]
+) -> None:
+    failures: list[BaseException] = []
+
+    def guarded() -> Iterator[pa.RecordBatch]:
+        try:
+            yield from batches
+        except (Exception, KeyboardInterrupt) as error:  # DuckDB, the caller here, would keep only its text
+            failures.append(error)
+
+    _insert(connection, table, pa.RecordBatchReader.from_batches(columns, guarded()))
+    if failures:
+        raise failures[0]
 
 
 def _pruned(index: Index, trie: Trie) -> Iterator[tuple[str, pa.Table]]:

@@ -19,7 +19,7 @@ from ngramdb.ingest import reindex, sources, stages
 from ngramdb.ingest.assemble import assemble
 from ngramdb.ingest.cluster import hiring
 from ngramdb.ingest.inputs import overlaps
-from ngramdb.ingest.load import load
+from ngramdb.ingest.load import keep_tokens, load
 from ngramdb.ingest.publish import Workshop, publish, rewriting
 from ngramdb.ingest.stages import Corpus
 from ngramdb.ingest.workers import Budget, Scratch, Workers
@@ -147,7 +147,5 @@ def _draft(shop: Workshop, stamp: Stamp, settings: Settings, corpus: Corpus, wor
     else:
         schema.migrate(connection)
     corpus = dict(sorted(corpus.items(), key=lambda item: item[0].name))
-    for source, names in corpus.items():
-        for number, name in enumerate(names):
-            catalogue.write_block(connection, source.name, number, workers.scratch.read(name))
+    keep_tokens(connection, corpus, workers.scratch)
     return recount(shop, settings, corpus, workers)

@@ -131,7 +131,7 @@ def test_a_removed_source_leaves_no_trace(build, tmp_path):
     assert b"zq81kx" in store.path.read_bytes()
     store.remove("text")
     assert not [path for path in tmp_path.rglob("*") if path.is_file() and b"zq81kx" in path.read_bytes()]
-    assert store.sql("SELECT source FROM ngramdb_tokens").scalars().all() == ["other"]
+    assert store.sql("SELECT DISTINCT source FROM ngramdb_tokens").scalars().all() == ["other"]
     assert store.remove("other")["rows"]["ngrams_1"] == 0
     with pytest.raises(NgramdbError, match="no source 'other'"):
         store.remove("other")

@@ -30,7 +30,11 @@ def upgrade() -> None:
         seed=sa.BigInteger(),
         ingested_at=sa.DateTime(),
     )
-    _create("ngramdb_tokens", source=sa.String(), block=sa.BigInteger(), data=sa.LargeBinary())
+    op.execute("""
+        CREATE TABLE ngramdb_tokens (
+            source VARCHAR NOT NULL, block BIGINT NOT NULL, piece BIGINT NOT NULL,
+            data BLOB NOT NULL USING COMPRESSION uncompressed
+        )""")
     _create("ngramdb_forms", word=sa.String(), form=sa.String())
     _create(
         "ngramdb_pruned",

@@ -35,7 +35,7 @@ class Source:
 
 _settings = sa.table("ngramdb_settings", *(sa.column(each.name) for each in fields(Settings)))
 _sources = sa.table("sources", *(sa.column(each.name) for each in fields(Source)))
-_tokens = sa.table("ngramdb_tokens", sa.column("source"), sa.column("block"), sa.column("data"))
+_tokens = sa.table("ngramdb_tokens", *map(sa.column, ("source", "block", "piece", "data")))
 
 
 def read_settings(connection: sa.Connection) -> Settings:
@@ -59,21 +59,16 @@ def has_added_values(connection: sa.Connection) -> bool:
 
 
 def read_blocks(connection: sa.Connection, source: str) -> Iterator[bytes]:
-    """A source's token blocks, fetched singly: a scan would hold 2,048 of them at once."""
-    places = (
-        sa.select(sa.column("rowid", sa.BigInteger))
-        .where(_tokens.c.source == source)
-        .order_by(_tokens.c.block)
-    )
-    for place in connection.scalars(places).all():
-        yield connection.execute(sa.select(_tokens.c.data).where(sa.column("rowid") == place)).scalar_one()
+    """A source's token blocks, in order."""
+    own = sa.select(_tokens.c.block).where(_tokens.c.source == source)
+    for block in sorted(connection.execute(own.distinct()).scalars()):
+        pieces = (
+            own.with_only_columns(_tokens.c.data).where(_tokens.c.block == block).order_by(_tokens.c.piece)
+        )
+        yield b"".join(connection.execute(pieces).scalars())
 
 
 def write(connection: sa.Connection, settings: Settings, sources: list[Source]) -> None:
     connection.execute(sa.insert(_settings).values(asdict(settings)))
     for source in sources:
         connection.execute(sa.insert(_sources).values(asdict(source)))
-
-
-def write_block(connection: sa.Connection, source: str, number: int, data: bytes) -> None:
-    connection.execute(sa.insert(_tokens).values(source=source, block=number, data=data))
