@@ -3,11 +3,14 @@
 Each store is built from all but the last 300 lines of its text, and is asked about those.
 """
 
+import os
+import signal
 import subprocess
 from functools import partial
 from itertools import cycle
 
 import duckdb
+import pexpect
 
 import ngramdb
 from tests.benchmarks import typist
@@ -19,6 +22,16 @@ STORES = [
     ("gutenberg/part-4", {"order": 6}),
     ("gutenberg/part-4", {"order": 6, "tokens": "char"}),
 ]
+
+
+def first_suggestions(folder):
+    prompt = pexpect.spawn(*NGRAMDB, ["type"], cwd=folder, env=os.environ | {"TERM": "xterm"})
+    if prompt.expect_exact([" Tab ", "\x1b[6n"]):  # a terminal is asked where its cursor is
+        prompt.delaybeforesend = None
+        prompt.send("\x1b[1;1R")
+        prompt.expect_exact("Tab")
+    prompt.kill(signal.SIGKILL)
+    return prompt
 
 
 def timings(bench, pattern, options):
@@ -61,6 +74,9 @@ def timings(bench, pattern, options):
     store.files.index.unlink()
     yield "Rebuild a lost index", None, cli("predict", phrase)
     if not options:
+        yield "`type`, to its first suggestions", None, seconds(lambda: first_suggestions(folder))
+        if bench.has_module("transformers"):
+            yield "`refit` on 300 words", None, cli("refit", test, "--words", "300")
         yield "`study`", None, cli("study", train, "--words", "2000")
         folder = bench.fresh("commands")
         yield "`demo`", None, cli("demo")
