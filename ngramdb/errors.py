@@ -22,10 +22,14 @@ def check_range(name: str, value: object, least: int, most: int) -> None:
         raise UsageError(f"{name} cannot be {value!r}; give a whole number from {least} to {most:,}")
 
 
-def check_unicode(name: str, value: object) -> None:
-    """For text that is to be stored or sent on, which bytes of another encoding would break."""
+def check_str(name: str, value: object) -> None:
     if not isinstance(value, str):
         raise UsageError(f"{name} must be a str, not {type(value).__name__}")
+
+
+def check_unicode(name: str, value: str) -> None:
+    """For text that is to be stored or sent on, which bytes of another encoding would break."""
+    check_str(name, value)
     try:
         value.encode()
     except UnicodeError:

@@ -2,7 +2,7 @@
 
 from typing import TypedDict, Unpack, overload
 
-from ngramdb.errors import UsageError
+from ngramdb.errors import UsageError, check_str
 from ngramdb.model.smoothing import MLE
 from ngramdb.store.base import Base
 
@@ -48,8 +48,7 @@ class Generating(Base):
         """The prompt and `length` more tokens, or the rest of its sentence. With `count`, a list of such."""
         from ngramdb.generation.options import Options
 
-        if not isinstance(text, str):
-            raise UsageError(f"text must be a str, not {type(text).__name__}")
+        check_str("text", text)
         number = 1 if count is None else count
         options = Options(length, number, seed, order, method, temperature, top_k, top_p, containing, novel)
         if len(text) * number > MAX_PROMPTS:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ngramdb.config import checked
-from ngramdb.errors import UsageError, check_choice, check_range
+from ngramdb.errors import UsageError, check_choice, check_range, check_str
 from ngramdb.model.smoothing import KNESER_NEY, METHODS
 from ngramdb.store.base import PathLike, as_paths
 from ngramdb.store.suggesting import MAX_K, Suggesting
@@ -22,8 +22,7 @@ HOLDOUT = 0.05
 class Measuring(Suggesting):
     def score(self, text: str, *, method: str = KNESER_NEY) -> dict[str, Any]:
         """The `log10` probability of each of the `tokens` and of them all, and their `perplexity`."""
-        if not isinstance(text, str):
-            raise UsageError(f"text must be a str, not {type(text).__name__}")
+        check_str("text", text)
         check_choice("method", method, METHODS)
         from ngramdb.evaluation.score import score
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ngramdb.config import checked
-from ngramdb.errors import UsageError, check_choice, check_range
+from ngramdb.errors import UsageError, check_choice, check_range, check_str
 from ngramdb.model.smoothing import KNESER_NEY, METHODS
 from ngramdb.model.suggestion import Suggestion
 from ngramdb.store.base import Base, PathLike, as_paths
@@ -127,8 +127,7 @@ class Suggesting(Base):
 
 
 def _check(text: str, k: int, method: str) -> None:
-    if not isinstance(text, str):
-        raise UsageError(f"text must be a str, not {type(text).__name__}")
+    check_str("text", text)
     if type(k) is not int or not 0 < k <= MAX_K or method not in METHODS:
         check_range("k", k, 1, MAX_K)
         check_choice("method", method, METHODS)
