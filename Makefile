@@ -4,7 +4,9 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint requirements.lock
 TORCH := $(shell grep '^torch==' requirements.lock | cut -d' ' -f1)
 
-.PHONY: demo test lint bench lock docs browser
+KERNEL := $(wildcard ngramdb/kernel/*.py ngramdb/kernel/*.pxd) setup.py
+
+.PHONY: demo test lint bench lock docs browser kernel
 
 demo: $(VENV)/demo.installed
 	$(BIN)/ngramdb demo
@@ -25,6 +27,10 @@ bench: $(VENV)/bench.installed
 	@test -n "$(CORPORA)" || { echo "usage: make bench CORPORA=FOLDER [TOPICS=...] [KENLM_BIN=FOLDER]"; exit 2; }
 	$(BIN)/python -m tests.benchmarks $(TOPICS) --corpora "$(CORPORA)"
 
+# Compiles what has changed, sooner than installing again does.
+kernel:
+	$(BIN)/python setup.py --quiet build_ext --inplace
+
 docs: $(VENV)/demo.installed
 	$(BIN)/python -m tests.reference > docs/cli.md
 
@@ -42,7 +48,7 @@ browser: $(VENV)/test.installed
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/demo.installed: pyproject.toml requirements.lock | $(BIN)/python
+$(VENV)/demo.installed: pyproject.toml requirements.lock $(KERNEL) | $(BIN)/python
 	$(PIP) --editable ".[demo]"
 	@touch $@
 
@@ -51,6 +57,6 @@ $(VENV)/torch.installed: requirements.lock | $(BIN)/python
 	$(PIP) "$(TORCH)+cpu" 2> /dev/null || $(PIP) "$(TORCH)" --extra-index-url https://download.pytorch.org/whl/cpu
 	@touch $@
 
-$(VENV)/test.installed $(VENV)/bench.installed: $(VENV)/%.installed: pyproject.toml $(VENV)/torch.installed
+$(VENV)/test.installed $(VENV)/bench.installed: $(VENV)/%.installed: pyproject.toml $(KERNEL) $(VENV)/torch.installed
 	$(PIP) --editable ".[demo,plot,semantic,cluster,$*]"
 	@touch $@

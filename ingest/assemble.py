@@ -15,12 +15,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ngramdb.arrays import TEXT, Array, narrow
 from ngramdb.index import file
-from ngramdb.index.arrays import TEXT, Array, narrow
 from ngramdb.index.trie import HEAD, Index
 from ngramdb.ingest import smooth
-from ngramdb.ingest.slabs import Slab, Trie
-from ngramdb.ingest.workers import Scratch, Workers
+from ngramdb.ingest.chunks import Chunk, Trie
+from ngramdb.jobs.workers import Scratch, Workers
 from ngramdb.text.prose import plain
 from ngramdb.text.tokenisers import WORD, Tokeniser
 
@@ -59,7 +59,7 @@ class _Output:
 
 @dataclass(frozen=True)
 class _Placed:
-    slab: Slab
+    slab: Chunk
     n: int
     first: int
     first_child: int
@@ -75,10 +75,14 @@ def assemble(path: Path, trie: Trie, tokeniser: Tokeniser, workers: Workers) -> 
     for n, slabs in enumerate(trie.levels[1:], 1):
         output.reserve(n, "starts", sizes[n - 1] + 1, np.min_scalar_type(sizes[n]))
         for name in ("words", "counts", "weights")[: 2 + (n < order)]:
-            peak = max((slab.peaks[name] for slab in slabs), default=0)
+            peak = max((slab.maxima[name] for slab in slabs), default=0)
             output.reserve(n, name, sizes[n], np.min_scalar_type(peak))
         output.columns[str(n)].setdefault("weights", output.columns[str(n)]["counts"])
-        discounts.append(smooth.discounts(sum((slab.spectrum for slab in slabs), trie.pruned_spectra[n - 1])))
+        discounts.append(
+            smooth.discounts(
+                sum((slab.count_of_counts for slab in slabs), trie.pruned_count_of_counts[n - 1])
+            )
+        )
 
     spelling = workers.executor.submit(_spelling, trie, tokeniser)
     digest = sum(
@@ -97,7 +101,7 @@ def assemble(path: Path, trie: Trie, tokeniser: Tokeniser, workers: Workers) -> 
     return Index(*written)
 
 
-def _placed(n: int, slabs: list[Slab]) -> list[_Placed]:
+def _placed(n: int, slabs: list[Chunk]) -> list[_Placed]:
     firsts = accumulate((slab.size for slab in slabs), initial=0)
     children = accumulate((slab.children for slab in slabs), initial=0)
     return [_Placed(slab, n, *places) for slab, *places in zip(slabs, firsts, children, strict=False)]

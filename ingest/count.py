@@ -1,4 +1,4 @@
-"""In: a part's windows. Out: its slab of each level of the trie, pruned.
+"""In: a part's windows. Out: its chunk of each level of the trie, pruned.
 
 One sort puts equal n-grams of every order next to each other; the rest is finding where runs start.
 """
@@ -8,18 +8,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ngramdb.index.arrays import Array, narrow
+from ngramdb.arrays import Array, narrow
+from ngramdb.ingest.chunks import Chunk, Trie, count_of_counts
 from ngramdb.ingest.partition import Layout, Part, gather
-from ngramdb.ingest.slabs import Slab, Trie, spectrum
 from ngramdb.ingest.sorting import changes, run_lengths, sort_order
 from ngramdb.ingest.vocabulary import Vocabulary
-from ngramdb.ingest.workers import Scratch
+from ngramdb.jobs.workers import Scratch
 
 
 @dataclass(frozen=True)
 class Counted:
-    slabs: list[Slab]  # of the orders from 2 up
-    pruned_spectra: Array  # likewise
+    chunks: list[Chunk]  # of the orders from 2 up
+    pruned_count_of_counts: Array  # likewise
     # A word's n-grams can lie in many parts, so each part gives its share of the word's columns:
     firsts: dict[str, Array]  # for the first words of its 2-grams
     seconds: dict[str, Array]  # for their second words
@@ -39,7 +39,7 @@ def count(scratch: Scratch, layout: Layout, min_count: int, part: Part) -> Count
     new = changes(leading)
     above = {"words": leading[new]}
     above_real = above_kept = np.ones(len(above["words"]), bool)
-    levels, pruned_spectra = [], []
+    levels, pruned_count_of_counts = [], []
     for n, column in enumerate(columns[1:], 2):
         column, new_above = column[order], new
         new = new_above | changes(column)
@@ -66,13 +66,13 @@ def count(scratch: Scratch, layout: Layout, min_count: int, part: Part) -> Count
             repeats = _sums(groups, counts - 1, len(words))
             lost = _sums(groups[pruned], counts[pruned] - 1, len(words))
             seconds = {"words": words, "repeats": narrow(repeats), "lost_repeats": narrow(lost)}
-        pruned_spectra.append(spectrum(weights[pruned]))
+        pruned_count_of_counts.append(count_of_counts(weights[pruned]))
         levels.append({key: narrow(values)[above_kept] for key, values in above.items()})
         above, above_real, above_kept = level, real, kept
     levels.append({key: narrow(values)[above_kept] for key, values in above.items()})
 
-    slabs = [Slab.save(scratch, f"part-{part.number}.{n}", level) for n, level in enumerate(levels[1:], 2)]
-    return Counted(slabs, np.array(pruned_spectra), levels[0], seconds)
+    chunks = [Chunk.save(scratch, f"part-{part.number}.{n}", level) for n, level in enumerate(levels[1:], 2)]
+    return Counted(chunks, np.array(pruned_count_of_counts), levels[0], seconds)
 
 
 def _left_extensions(new: Array, before: Array, times: Array | None, min_count: int) -> dict[str, Array]:
@@ -100,12 +100,12 @@ def join(
         key: np.zeros_like(counts)
         for key in ("fanout", "repeats", "lost_count", "lost_weight", "lost_repeats")
     }
-    levels: list[list[Slab]] = [[] for _ in range(order + 1)]
-    pruned_spectra = np.zeros((order, 4), np.int64)
+    levels: list[list[Chunk]] = [[] for _ in range(order + 1)]
+    pruned_count_of_counts = np.zeros((order, 4), np.int64)
     for part in parts:
-        for level, slab in zip(levels[2:], part.slabs, strict=True):
-            level += [slab] * bool(slab.size)
-        pruned_spectra[1:] += part.pruned_spectra
+        for level, chunk in zip(levels[2:], part.chunks, strict=True):
+            level += [chunk] * bool(chunk.size)
+        pruned_count_of_counts[1:] += part.pruned_count_of_counts
         for share in (part.firsts, part.seconds):
             for key in share.keys() - {"words"}:
                 words[key][share["words"]] += share[key].astype(np.int64)
@@ -113,15 +113,15 @@ def join(
     size = len(vocabulary.words)
     weights = counts - words.pop("repeats")
     kept = counts >= min_count
-    pruned_spectra[0] = spectrum(weights[~kept])
+    pruned_count_of_counts[0] = count_of_counts(weights[~kept])
     words["lost_repeats"] *= kept
     words |= {"words": np.arange(size), "counts": counts * kept, "weights": weights * kept}
-    levels[1] = [Slab.save(scratch, "words", {key: values[:size] for key, values in words.items()})]
+    levels[1] = [Chunk.save(scratch, "words", {key: values[:size] for key, values in words.items()})]
     root = {
         "counts": 0,
         "fanout": size,
         "lost_count": counts[~kept].sum(),
         "lost_weight": weights[~kept].sum(),
     }
-    levels[0] = [Slab.save(scratch, "root", {key: np.array([value]) for key, value in root.items()})]
-    return Trie(vocabulary.words, vocabulary.usual, levels, pruned_spectra)
+    levels[0] = [Chunk.save(scratch, "root", {key: np.array([value]) for key, value in root.items()})]
+    return Trie(vocabulary.words, vocabulary.usual, levels, pruned_count_of_counts)

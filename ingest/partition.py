@@ -12,11 +12,11 @@ import numpy as np
 import pyarrow as pa
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ngramdb.index.arrays import TEXT, Array
+from ngramdb.arrays import TEXT, Array
 from ngramdb.ingest import tokenise
 from ngramdb.ingest.sorting import changes, run_lengths, sort_order
-from ngramdb.ingest.vocabulary import Survey, Vocabulary, ids_of
-from ngramdb.ingest.workers import Scratch
+from ngramdb.ingest.vocabulary import BlockStats, Vocabulary, ids_of
+from ngramdb.jobs.workers import Scratch
 
 _RUN_BITS = 21
 
@@ -62,7 +62,7 @@ class Run:
 
 
 def plan(
-    scratch: Scratch, vocabulary: Vocabulary, surveys: Sequence[Survey], order: int, part_size: int
+    scratch: Scratch, vocabulary: Vocabulary, surveys: Sequence[BlockStats], order: int, part_size: int
 ) -> tuple[Layout, list[Partitioning]]:
     scratch.put("ids", vocabulary.ids)
     probes = [forms for each in surveys for forms in (each.head, each.last, each.pairs)]

@@ -17,21 +17,21 @@ from ngramdb.index import current
 from ngramdb.index.trie import Index
 from ngramdb.ingest import reindex, sources, stages
 from ngramdb.ingest.assemble import assemble
-from ngramdb.ingest.cluster import hiring
 from ngramdb.ingest.inputs import overlaps
-from ngramdb.ingest.load import keep_tokens, load
-from ngramdb.ingest.publish import Workshop, publish, rewriting
 from ngramdb.ingest.stages import Corpus
-from ngramdb.ingest.workers import Budget, Scratch, Workers
+from ngramdb.ingest.write import keep_tokens, load
+from ngramdb.jobs.cluster import connect
+from ngramdb.jobs.publish import Workspace, publish, rewriting
+from ngramdb.jobs.workers import Budget, Scratch, Workers
 from ngramdb.progress import Progress
 from ngramdb.text.tokenisers import TOKENISERS
 
 
 def create(files: Files) -> None:
     """Make an empty store, unless another process has just made one."""
-    with rewriting(files, Budget.of(None), None) as (shop, stamp):
+    with rewriting(files, Budget.of(None), None) as (workspace, stamp):
         if not stamp:
-            publish(shop, _draft(shop, stamp, Settings(), {}, shop.workers), files, stamp)
+            publish(workspace, _draft(workspace, stamp, Settings(), {}, workspace.workers), files, stamp)
 
 
 def ingest(
@@ -39,9 +39,9 @@ def ingest(
 ) -> dict[str, Any]:
     began = time.perf_counter()
     chosen = {**config.settings, **options}
-    with rewriting(files, Budget.of(chosen.get("memory")), progress) as (shop, stamp):
-        before = catalogue.read_settings(shop.connection) if stamp else Settings()
-        stored = catalogue.read_sources(shop.connection) if stamp else []
+    with rewriting(files, Budget.of(chosen.get("memory")), progress) as (workspace, stamp):
+        before = catalogue.read_settings(workspace.connection) if stamp else Settings()
+        stored = catalogue.read_sources(workspace.connection) if stamp else []
         settings = stages.settled(before, chosen)
         requests = sources.requests(paths, options.get("source"), options, config, files, stored)
         gone = {request.name for request in requests} | overlaps.renamed(requests, stored, config.sources)
@@ -51,16 +51,16 @@ def ingest(
                 f"this store holds {before.tokens} tokens, which cannot become {settings.tokens} tokens; "
                 "ingest all of its sources again in one command, or name a new store with --store"
             )
-        with hiring.hired(shop, files, options, config) as workers:
+        with connect.workers_for(workspace, files, options, config) as workers:
             if stamp:
-                _check_recountable(shop, files, stamp, discard_edits=options["discard_edits"])
+                _check_recountable(workspace, files, stamp, discard_edits=options["discard_edits"])
             if "source" not in options:
                 overlaps.check(requests, kept, config.sources, files)
             added = stages.tokenised(requests, settings, files, workers)
-            corpus = restored(shop.connection, kept, workers.scratch) | added
-            index = _draft(shop, stamp, settings, corpus, workers)
+            corpus = restored(workspace.connection, kept, workers.scratch) | added
+            index = _draft(workspace, stamp, settings, corpus, workers)
         stages.check_not_all_pruned(max(index.levels[0].counts), settings)
-        publish(shop, index, files, stamp)
+        publish(workspace, index, files, stamp)
     replaced = {source.name for source in stored}
     ingested = [asdict(source) | {"replaced": source.name in replaced} for source in added]
     return {"ingested": ingested, **info(files), "seconds": time.perf_counter() - began}
@@ -70,17 +70,19 @@ def remove(
     files: Files, name: str, options: Mapping[str, Any], config: Config, progress: Progress | None
 ) -> dict[str, Any]:
     budget = Budget.of(options.get("memory") or config.settings.get("memory"))
-    with rewriting(files, budget, progress) as (shop, stamp):
-        stored = catalogue.read_sources(shop.connection)
+    with rewriting(files, budget, progress) as (workspace, stamp):
+        stored = catalogue.read_sources(workspace.connection)
         kept = [source for source in stored if source.name != name]
         if kept == stored:
             names = ", ".join(source.name for source in stored) or "none"
             raise NgramdbError(f"there is no source '{name}'; this store's sources: {names}")
-        settings = catalogue.read_settings(shop.connection)
-        with hiring.hired(shop, files, options, config) as workers:
-            _check_recountable(shop, files, stamp, discard_edits=options["discard_edits"])
-            index = _draft(shop, stamp, settings, restored(shop.connection, kept, workers.scratch), workers)
-        publish(shop, index, files, stamp)
+        settings = catalogue.read_settings(workspace.connection)
+        with connect.workers_for(workspace, files, options, config) as workers:
+            _check_recountable(workspace, files, stamp, discard_edits=options["discard_edits"])
+            index = _draft(
+                workspace, stamp, settings, restored(workspace.connection, kept, workers.scratch), workers
+            )
+        publish(workspace, index, files, stamp)
     return {"removed": name, **info(files)}
 
 
@@ -100,44 +102,46 @@ def restored(connection: sa.Connection, kept: Sequence[Source], scratch: Scratch
     return corpus
 
 
-def is_edited(shop: Workshop, files: Files, stamp: Stamp) -> bool:
+def is_edited(workspace: Workspace, files: Files, stamp: Stamp) -> bool:
     """Whether the counts of the copy in use differ from those that ingestion left."""
     try:
-        index = current.find(files, stamp) or reindex.from_tables(shop, shop.folder / "old.index")
+        index = current.find(files, stamp) or reindex.from_tables(workspace, workspace.folder / "old.index")
     except reindex.BadTables:
         return True
-    return bool(index.footer["digest"] != catalogue.read_settings(shop.connection).digest)
+    return bool(index.footer["digest"] != catalogue.read_settings(workspace.connection).digest)
 
 
-def _check_recountable(shop: Workshop, files: Files, stamp: Stamp, *, discard_edits: bool) -> None:
-    if catalogue.read_settings(shop.connection).counts_only:
+def _check_recountable(workspace: Workspace, files: Files, stamp: Stamp, *, discard_edits: bool) -> None:
+    if catalogue.read_settings(workspace.connection).counts_only:
         raise NgramdbError(
             f"{files.store.name} is a counts-only copy, which cannot be recounted; "
             "change the store that it came from, and export that again"
         )
-    if not discard_edits and (catalogue.has_added_values(shop.connection) or is_edited(shop, files, stamp)):
+    if not discard_edits and (
+        catalogue.has_added_values(workspace.connection) or is_edited(workspace, files, stamp)
+    ):
         raise NgramdbError(
             f"the rows of {files.store.name} were edited in SQL, and a recount would undo that; "
             "copy the rows that you need into a table of your own, then add --discard-edits"
         )
 
 
-def recount(shop: Workshop, settings: Settings, corpus: Corpus, workers: Workers) -> Index:
-    """Fill the workshop's open store, and write its index."""
+def recount(workspace: Workspace, settings: Settings, corpus: Corpus, workers: Workers) -> Index:
+    """Fill the workspace's open store, and write its index."""
     trie = stages.counted(corpus, settings, workers)
-    index = assemble(shop.index, trie, TOKENISERS[settings.tokens], shop.workers)
-    flushed = shop.workers.executor.submit(sync, shop.index)
-    load(shop.connection, index, trie, workers.progress)
-    catalogue.write(shop.connection, replace(settings, digest=index.footer["digest"]), list(corpus))
+    index = assemble(workspace.index, trie, TOKENISERS[settings.tokens], workspace.workers)
+    flushed = workspace.workers.executor.submit(sync, workspace.index)
+    load(workspace.connection, index, trie, workers.progress)
+    catalogue.write(workspace.connection, replace(settings, digest=index.footer["digest"]), list(corpus))
     flushed.result()
     return index
 
 
-def _draft(shop: Workshop, stamp: Stamp, settings: Settings, corpus: Corpus, workers: Workers) -> Index:
-    """Fill the workshop's store with a corpus's counts, and with all else that the old store holds."""
-    connection = shop.connection
+def _draft(workspace: Workspace, stamp: Stamp, settings: Settings, corpus: Corpus, workers: Workers) -> Index:
+    """Fill the workspace's store with a corpus's counts, and with all else that the old store holds."""
+    connection = workspace.connection
     order_before = catalogue.read_settings(connection).order if stamp else 0
-    shop.open_store()
+    workspace.open_store()
     if stamp:
         tables = [schema.count_table(n) for n in range(1, order_before + 1)]
         snapshot.carry_over(connection, emptied=[*tables, *schema.REFILLED])
@@ -148,4 +152,4 @@ def _draft(shop: Workshop, stamp: Stamp, settings: Settings, corpus: Corpus, wor
         schema.migrate(connection)
     corpus = dict(sorted(corpus.items(), key=lambda item: item[0].name))
     keep_tokens(connection, corpus, workers.scratch)
-    return recount(shop, settings, corpus, workers)
+    return recount(workspace, settings, corpus, workers)

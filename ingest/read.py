@@ -21,11 +21,11 @@ import pyarrow.compute as pc
 from fsspec.compression import compr
 from fsspec.utils import infer_compression
 
+from ngramdb.arrays import TEXT
 from ngramdb.errors import NgramdbError
-from ngramdb.index.arrays import TEXT
 from ngramdb.ingest.inputs import tabular, units
 from ngramdb.ingest.sources import File, Request, is_hidden
-from ngramdb.ingest.workers import Scratch
+from ngramdb.jobs.workers import Scratch
 
 if sys.version_info >= (3, 14):
     from compression.zstd import ZstdError
@@ -76,7 +76,7 @@ def is_shared_out(file: File, request: Request) -> bool:
 
 def share_out(request: Request, file: File) -> list[Span]:
     """Cut a large plain file between records."""
-    with _explained(file.label, request), file.fs.open(file.path, "rb") as binary:
+    with _translate_errors(file.label, request), file.fs.open(file.path, "rb") as binary:
         head = binary.read(4 * units.HEAD).decode(errors="ignore")
         unit = _unit(request.unit, io.StringIO(head, newline=None).read(units.HEAD))
         cuts = [0]
@@ -139,12 +139,12 @@ def _cut(chunks: Iterable[str]) -> Iterator[str]:
 def _span_text(span: Span, request: Request, seen: set[str]) -> Iterator[str]:
     """A span's text with one record on each line."""
     file = span.file
-    with _explained(file.label, request), file.fs.open(file.path, "rb") as binary:
+    with _translate_errors(file.label, request), file.fs.open(file.path, "rb") as binary:
         if span.stop is not None:
             binary.seek(span.start)
             binary = io.BufferedReader(_Limited(binary, span.stop - span.start))
         for stream, name, label in _unpacked(binary, file.path, file.label):
-            with _explained(label, request):
+            with _translate_errors(label, request):
                 if kind := tabular.kind(name, request.field):
                     seen.add("row")
                     yield from tabular.records(stream, kind, label, request)
@@ -189,7 +189,7 @@ def _unit(unit: str, head: str) -> str:
 
 
 @contextmanager
-def _explained(label: str, request: Request) -> Iterator[None]:
+def _translate_errors(label: str, request: Request) -> Iterator[None]:
     try:
         yield
     except UnicodeError as error:

@@ -17,19 +17,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ngramdb.arrays import TEXT, Array, narrow
 from ngramdb.database import catalogue, snapshot
 from ngramdb.database.connection import reason
 from ngramdb.files import Files, copy_access, sync
 from ngramdb.index import current
-from ngramdb.index.arrays import TEXT, Array, narrow
 from ngramdb.index.trie import Index
 from ngramdb.ingest import scan
 from ngramdb.ingest.assemble import assemble
-from ngramdb.ingest.publish import Workshop, exclusive, explained, workshop
+from ngramdb.ingest.chunks import Chunk, Trie
 from ngramdb.ingest.scan import BadTables, Rows, Scan, UnknownWords
-from ngramdb.ingest.slabs import Slab, Trie
 from ngramdb.ingest.sorting import changes, sort_order
-from ngramdb.ingest.workers import Budget, Scratch, Workers, pack
+from ngramdb.jobs.publish import Workspace, exclusive, private_workspace, translate_errors
+from ngramdb.jobs.workers import Budget, Scratch, Workers, pack
 from ngramdb.progress import Progress
 from ngramdb.text.markers import END, START
 from ngramdb.text.tokenisers import TOKENISERS, Tokeniser
@@ -61,27 +61,27 @@ def rebuild(files: Files, memory: str | int | None, progress: Progress | None) -
     beside = os.access(files.store.parent, os.W_OK) and files.store.parent.stat().st_mode & 0o222
     target = files.index if beside else files.cached_index
     work = files.rebuild if beside else target.with_suffix(".rebuild")
-    with explained(target):
+    with translate_errors(target):
         target.parent.mkdir(0o700, parents=True, exist_ok=True)
         with exclusive(work, progress):
             if index := current.find(files, files.stamp()):  # made by the process that we waited for
                 return index
-            with workshop(work, Budget.of(memory), progress) as shop:
-                stamp = snapshot.take(shop.connection, files, shop.folder)
-                index = from_tables(shop, shop.index)
-                current.bind(shop.index, index, stamp)
-                sync(shop.index)
-                copy_access(files.store, shop.index)
+            with private_workspace(work, Budget.of(memory), progress) as workspace:
+                stamp = snapshot.take(workspace.connection, files, workspace.folder)
+                index = from_tables(workspace, workspace.index)
+                current.bind(workspace.index, index, stamp)
+                sync(workspace.index)
+                copy_access(files.store, workspace.index)
                 if files.stamp() == stamp:
-                    shop.index.replace(target)
+                    workspace.index.replace(target)
                 return index
 
 
-def from_tables(shop: Workshop, path: Path) -> Index:
-    """Index the workshop's private copy of the store."""
-    driver: Any = shop.connection.connection.driver_connection
-    workers, scratch = shop.workers, shop.workers.scratch
-    settings = catalogue.read_settings(shop.connection)
+def from_tables(workspace: Workspace, path: Path) -> Index:
+    """Index the workspace's private copy of the store."""
+    driver: Any = workspace.connection.connection.driver_connection
+    workers, scratch = workspace.workers, workspace.workers.scratch
+    settings = catalogue.read_settings(workspace.connection)
     order, tokeniser = settings.order, TOKENISERS[settings.tokens]
     try:
         words, parts, facts = _scanned(driver, tokeniser, order, workers)
@@ -105,7 +105,7 @@ def from_tables(shop: Workshop, path: Path) -> Index:
     levels = [
         [top[0]],
         [top[1]],
-        *([slabs[n] for slabs, _ in summed if n in slabs] for n in range(2, order + 1)),
+        *([chunks[n] for chunks, _ in summed if n in chunks] for n in range(2, order + 1)),
     ]
     usual = forms["form"].cast(TEXT).take(pc.index_in(words, forms["word"].cast(TEXT))).fill_null("")
     return assemble(path, Trie(words, usual.combine_chunks(), levels, spectra), tokeniser, workers)
@@ -207,9 +207,9 @@ def _summed(found: Sequence[Rows], n: int) -> Rows:
 
 def _levels(
     scratch: Scratch, facts: Sequence[_Facts], levels: Sequence[int], above: list[Rows], part: int
-) -> tuple[dict[int, Slab], list[Rows]]:
-    """A part's slabs, from the deepest level up, and what the last of them says of the level above it."""
-    slabs = {}
+) -> tuple[dict[int, Chunk], list[Rows]]:
+    """A part's chunks, from the deepest level up, and what the last of them says of the level above it."""
+    chunks = {}
     for n in levels:
         found = [*above, *(rows for each in facts if each.n == n for rows in each.load(scratch, part))]
         if not found:
@@ -225,11 +225,11 @@ def _levels(
         del sums["pinned"]
         sums["weights"] = np.minimum(weights, sums["counts"].astype(np.int64))
         columns = sums | ({"words": rows[f"w{n}"]} if n else {})
-        slabs[n] = Slab.save(
+        chunks[n] = Chunk.save(
             scratch, f"level-{n}-{part}", {name: column[kept] for name, column in columns.items()}
         )
         parents = {f"w{at}": rows[f"w{at}"][kept] for at in range(1, n)} | {
-            "fanout": np.ones(slabs[n].size, np.uint8)
+            "fanout": np.ones(chunks[n].size, np.uint8)
         }
         above = [_summed([parents], 1) if n == 2 else parents]
-    return slabs, above
+    return chunks, above

@@ -6,7 +6,7 @@ below the rate. So samples repeat at any thread count, nest, and treat repeated 
 
 import numpy as np
 
-from ngramdb.index.arrays import Array
+from ngramdb.arrays import Array
 
 #: A longer record is sampled in stretches of this many tokens, each of which counts as a record.
 STRETCH = 2_000

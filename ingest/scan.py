@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ngramdb.arrays import TEXT, Array, narrow
 from ngramdb.database.schema import count_table
 from ngramdb.errors import NgramdbError
-from ngramdb.index.arrays import TEXT, Array, narrow
 from ngramdb.text.markers import BREAK, ESCAPED, START
 from ngramdb.text.tokenisers import CHAR, Tokeniser
 

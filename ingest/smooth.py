@@ -7,20 +7,20 @@ from itertools import pairwise
 
 import numpy as np
 
-from ngramdb.index.arrays import Array, spans
+from ngramdb.arrays import Array, spans
 from ngramdb.index.trie import HEAD
 from ngramdb.ingest.sorting import sort_order
 
 _FALLBACK = [0.0, 0.5, 1.0, 1.5]
 
 
-def discounts(spectrum: Array) -> list[float]:
+def discounts(count_of_counts: Array) -> list[float]:
     """D(0), D(1), D(2) and D(3+), from how many n-grams weigh 1 to 4 (their equation 26).
 
     A tiny or unnatural corpus gives none that are usable, and gets fixed ones. Usable ones leave some
     mass for unseen words, and never rank a rarer word above a commoner.
     """
-    t = spectrum.tolist()
+    t = count_of_counts.tolist()
     if not all(t[:3]):
         return _FALLBACK
     y = t[0] / (t[0] + 2 * t[1])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ngramdb.index.arrays import Array
+from ngramdb.arrays import Array
 
 
 def sort_order(columns: Sequence[Array]) -> Array:

@@ -19,7 +19,7 @@ from ngramdb.database.catalogue import Source
 from ngramdb.errors import NgramdbError, UsageError
 from ngramdb.files import Files
 from ngramdb.ingest.inputs import remote
-from ngramdb.ingest.workers import Scratch
+from ngramdb.jobs.workers import Scratch
 
 STDIN = "-"
 

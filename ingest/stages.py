@@ -11,12 +11,12 @@ from ngramdb.database.catalogue import Settings, Source
 from ngramdb.errors import NgramdbError
 from ngramdb.files import Files
 from ngramdb.ingest import count, partition, read, sources, tokenise, vocabulary
-from ngramdb.ingest.cluster import hiring
+from ngramdb.ingest.chunks import Trie
 from ngramdb.ingest.count import Counted
-from ngramdb.ingest.slabs import Trie
 from ngramdb.ingest.sources import File, Request
 from ngramdb.ingest.vocabulary import Vocabulary
-from ngramdb.ingest.workers import Workers
+from ngramdb.jobs.cluster import connect
+from ngramdb.jobs.workers import Workers
 from ngramdb.text.tokenisers import TOKENISERS
 
 #: Each source, with the names of its token blocks in scratch space.
@@ -30,7 +30,7 @@ def settled(before: Settings, chosen: Mapping[str, Any]) -> Settings:
 def tokenised(requests: Sequence[Request], settings: Settings, store: Files, workers: Workers) -> Corpus:
     scratch, tokeniser = workers.scratch, TOKENISERS[settings.tokens]
     files = {request.name: sources.list_files(request, store, scratch) for request in requests}
-    hiring.check_inputs(workers, list(chain(*files.values())))
+    connect.check_inputs(workers, list(chain(*files.values())))
     blocks, units = _read(requests, files, workers)
 
     # Sampling a record that spans blocks needs to know how many of its tokens came before each.

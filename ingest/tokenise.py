@@ -11,10 +11,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ngramdb.index.arrays import TEXT, Array, narrow, spans
+from ngramdb.arrays import TEXT, Array, narrow, spans
 from ngramdb.ingest import sample
 from ngramdb.ingest.read import Block
-from ngramdb.ingest.workers import Scratch, pack
+from ngramdb.jobs.workers import Scratch, pack
 from ngramdb.text.markers import BREAK
 from ngramdb.text.tokenisers import CHAR, MAX_TOKEN, Tokeniser
 

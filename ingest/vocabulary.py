@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ngramdb.index.arrays import TEXT, Array
+from ngramdb.arrays import TEXT, Array
 from ngramdb.ingest import tokenise
-from ngramdb.ingest.workers import Scratch
+from ngramdb.jobs.workers import Scratch
 from ngramdb.text import prose
 from ngramdb.text.markers import BREAK, END, START
 from ngramdb.text.tokenisers import WORD, Tokeniser
@@ -21,7 +21,7 @@ _NO_FORMS = pa.table({"form": pa.array([BREAK], TEXT), "count": [0], "inside": [
 
 
 @dataclass(frozen=True)
-class Survey:
+class BlockStats:
     """What the later stages need to know of a block without reading it."""
 
     name: str
@@ -49,13 +49,13 @@ def ids_of(forms: pa.Array, ids: pa.Table) -> Array:
     return found
 
 
-def survey(scratch: Scratch, order: int, name: str) -> Survey:
+def survey(scratch: Scratch, order: int, name: str) -> BlockStats:
     forms, ids = tokenise.load(scratch, name)
     ids = ids.astype(np.intp)
     counts = np.bincount(ids, minlength=len(forms))
     inside = counts - np.bincount(ids[_may_open_sentence(forms, ids)], minlength=len(forms))
     sampled = np.arange(0, len(ids) - 1, STRIDE)
-    return Survey(
+    return BlockStats(
         name,
         len(ids),
         head=forms.take(ids[:order]),
@@ -78,7 +78,9 @@ def _may_open_sentence(forms: pa.Array, ids: Array) -> Array:
     return opens
 
 
-def merge(surveys: Iterable[Survey], tokeniser: Tokeniser, min_count: int) -> tuple[Vocabulary, list[Survey]]:
+def merge(
+    surveys: Iterable[BlockStats], tokeniser: Tokeniser, min_count: int
+) -> tuple[Vocabulary, list[BlockStats]]:
     """The vocabulary, and the surveys without the lists of forms that went into it."""
     tables, seen = [_NO_FORMS], []
     for each in surveys:

@@ -15,6 +15,8 @@ class Files:
         self.wal = folder / f"{name}.wal"
         self.index = folder / f"{name}.index"
         self.personal = folder / f"{name}.personal"
+        self.blocked = folder / f"{name}.blocked"
+        self.token = folder / f"{name}.token"
         self.weights = folder / f"{name}.weights"
         #: A new index waits here while its store is renamed into place, so readers always find a match.
         self.next_index = folder / f".{name}.next"
@@ -35,6 +37,8 @@ class Files:
             self.index,
             self.weights,
             self.personal,
+            self.blocked,
+            self.token,
             Path(f"{self.personal}-journal"),
         )
 

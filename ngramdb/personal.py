@@ -8,10 +8,10 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ngramdb.errors import NgramdbError, UsageError, check_unicode
+from ngramdb.files import Files
 from ngramdb.text import filter as word_filter
 from ngramdb.text.tokenisers import WORD
 
@@ -34,7 +34,7 @@ _SCHEMA = f"""
 
 
 @dataclass(frozen=True)
-class News:
+class Changes:
     """The file's state, with the phrases after a given one, or all of them in a new epoch."""
 
     epoch: int = 0
@@ -43,8 +43,8 @@ class News:
 
 
 class Personal:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, files: Files) -> None:
+        self.path = files.personal
 
     @contextmanager
     def _open(self, *, write: bool) -> Iterator["sqlite3.Connection"]:
@@ -72,9 +72,9 @@ class Personal:
                 "or move it away to start with nothing learned"
             ) from error
 
-    def news(self, epoch: int = 0, after: int = 0) -> News:
+    def changes(self, epoch: int = 0, after: int = 0) -> Changes:
         if not os.access(self.path, os.R_OK):  # missing, or another user's
-            return News()
+            return Changes()
         with self._open(write=False) as connection:
             (now,) = connection.execute("SELECT epoch FROM epoch").fetchone()
             query = "SELECT id, text, opens FROM phrases WHERE id > ? ORDER BY id"
@@ -82,7 +82,7 @@ class Personal:
             rules = {
                 word: bool(blocked) for word, blocked in connection.execute("SELECT word, blocked FROM rules")
             }
-        return News(now, phrases, rules)
+        return Changes(now, phrases, rules)
 
     def learn(self, text: str) -> int:
         check_unicode("the text", text)

@@ -15,7 +15,7 @@ import s3fs
 import ngramdb
 from ngramdb import NgramdbError
 from ngramdb.ingest import read
-from ngramdb.ingest.cluster import executor, hiring, shared
+from ngramdb.jobs.cluster import connect, executor, shared
 from tests.cluster_parts import Dask, free_port, prose, s3_server, tables
 
 TEXT = prose(4500)
@@ -39,7 +39,7 @@ def dask(tmp_path_factory, s3_environment):
 def small_tasks(monkeypatch):
     monkeypatch.setattr(read, "SHARE", 50_000)
     monkeypatch.setattr(read, "BLOCK", 20_000)
-    monkeypatch.setattr(hiring, "_SMALLEST_PART", 1000)
+    monkeypatch.setattr(connect, "_SMALLEST_PART", 1000)
 
 
 def ingested(name, path="text.txt", progress=None, **options):
@@ -224,11 +224,11 @@ def test_a_cluster_that_cannot_work_is_reported(tmp_path_factory, build, small_t
 
 def test_parts_fit_the_tightest_worker():
     roomy, tight = (64 * 10**9, 8), (4 * 10**9, 4)
-    sizes = [hiring.spread(limits, 0).part_size(10**10, 4) for limits in ([roomy], [roomy, tight], [tight])]
+    sizes = [connect.spread(limits, 0).part_size(10**10, 4) for limits in ([roomy], [roomy, tight], [tight])]
     assert sizes[0] > sizes[1] == sizes[2]
-    assert hiring.spread([roomy] * 32, 0).part_size(10**10, 4) * 4 * 256 <= 10**10
+    assert connect.spread([roomy] * 32, 0).part_size(10**10, 4) * 4 * 256 <= 10**10
     with pytest.raises(NgramdbError, match="--memory-limit 2375MB"):
-        hiring.spread([(0, 8)], 10**9)
+        connect.spread([(0, 8)], 10**9)
 
 
 def test_a_file_being_written_again_is_never_seen_in_part(tmp_path):

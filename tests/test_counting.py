@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 import ngramdb
 from ngramdb.ingest import assemble, partition, read, vocabulary
 from ngramdb.ingest.sorting import sort_order
-from ngramdb.ingest.workers import Budget
+from ngramdb.jobs.workers import Budget
 from tests.oracle import corpora, expected_tables, index_body, tables, zipf_text
 
 kinds = st.sampled_from(["word", "char", "whitespace"])

@@ -1,6 +1,7 @@
 """The shape of the code, and of what gets installed."""
 
 import ast
+import re
 import shutil
 import subprocess
 import sys
@@ -15,11 +16,12 @@ LAYERS = [
     "service",
     "__init__ store",
     "semantic",
-    "evaluation export generation live demo",
-    "ingest model",
+    "evaluation export generation loader demo",
+    "ingest jobs model",
     "database index personal migrations",
-    "text config files",
-    "errors progress",
+    "kernel",
+    "text config files options",
+    "arrays errors progress",
 ]
 
 
@@ -30,7 +32,7 @@ def shipped():
         f"{target}/{path.relative_to(ROOT / folder)}": path
         for folder, target in folders.items()
         for path in (ROOT / folder).rglob("*")
-        if path.is_file() and "__pycache__" not in path.parts
+        if path.is_file() and "__pycache__" not in path.parts and path.suffix != ".so"
     }
 
 
@@ -49,13 +51,15 @@ def test_imports_point_one_way():
 def test_the_wheel_holds_the_whole_tree_and_works_outside_it(tmp_path):
     source = tmp_path / "source"
     for folder in ("ngramdb", "ingest", "migrations"):
-        shutil.copytree(ROOT / folder, source / folder, symlinks=True)
-    for name in ("pyproject.toml", "README.md"):
+        shutil.copytree(ROOT / folder, source / folder, symlinks=True, ignore=shutil.ignore_patterns("*.so"))
+    for name in ("pyproject.toml", "setup.py", "README.md"):
         shutil.copy(ROOT / name, source)
     pip = [sys.executable, "-m", "pip", "--quiet"]
     subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, source], check=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        assert {name for name in wheel.namelist() if ".dist-info" not in name} == set(shipped())
+        assert {name for name in wheel.namelist() if not re.search(r"\.dist-info|\.so$", name)} == set(
+            shipped()
+        )
         wheel.extractall("site")
 
     Path("a.txt").write_text("we like tea")

@@ -29,7 +29,7 @@ def public(url: str) -> str:
 
 
 @contextmanager
-def explained(action: str, url: str) -> Iterator[None]:
+def translate_errors(action: str, url: str) -> Iterator[None]:
     """Each file system raises its own kinds of error, and their text may quote the credentials."""
     try:
         yield
@@ -55,7 +55,7 @@ def filesystem(url: str) -> tuple[Any, str]:
         url = f"s3://{s3[3]}"
         if s3[1]:
             options = {"key": unquote(s3[1]), "secret": unquote(s3[2])}
-    with explained("open", url):
+    with translate_errors("open", url):
         fs, path = fsspec.url_to_fs(url, **options)
         fs.invalidate_cache()
     return fs, path
@@ -75,7 +75,7 @@ class Remote:
         return public(self.fs.unstrip_protocol(self.path))
 
     def open(self, _name: str, mode: str) -> IO[bytes]:
-        with explained("read", self.name):
+        with translate_errors("read", self.name):
             file = self.fs.open(self.path, mode, block_size=_READ_AHEAD * self.seekable)
         return io.BufferedReader(_Reader(file, self), 1 << 16)
 
@@ -83,7 +83,7 @@ class Remote:
 def listed(url: str) -> Iterator[tuple[Remote, str]]:
     """The files at a URL, each with its path below the folder that was named."""
     fs, path = filesystem(url)
-    with explained("list", url):
+    with translate_errors("list", url):
         if url.startswith(_WEB):  # the web has no folders, and its ? is no wildcard
             size = fs.info(path)["size"] or 0
             yield Remote(fs, path, size, seekable=size > 1 and _serves_ranges(fs, path, size)), ""
@@ -123,7 +123,7 @@ class _Reader(io.RawIOBase):
         return int(self._file.tell())
 
     def readinto(self, buffer: Any) -> int:
-        with explained("read", self._name):
+        with translate_errors("read", self._name):
             data = self._file.read(len(buffer))
         buffer[: len(data)] = data
         return len(data)

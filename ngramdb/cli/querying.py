@@ -13,7 +13,7 @@ import typer
 from ngramdb.cli import output
 from ngramdb.cli.options import Json, StorePath, open_store
 from ngramdb.errors import UsageError
-from ngramdb.text.cells import as_text_cell
+from ngramdb.text.csv_escape import as_text_cell
 
 _PAGE = 1000
 

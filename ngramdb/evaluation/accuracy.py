@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from ngramdb.arrays import Array
 from ngramdb.evaluation.intervals import Ratio, percent, percents
 from ngramdb.evaluation.targets import Sample, Target
-from ngramdb.index.arrays import Array
 from ngramdb.model.suggestion import Suggestion
 from ngramdb.progress import Progress
 from ngramdb.text.tokenisers import CHAR, Tokeniser

@@ -9,7 +9,7 @@ from ngramdb.evaluation.accuracy import Suggest, Trials
 from ngramdb.evaluation.likelihood import Likelihood
 from ngramdb.evaluation.targets import Sample
 from ngramdb.index.trie import Index
-from ngramdb.ingest.workers import Workers
+from ngramdb.jobs.workers import Workers
 from ngramdb.text.tokenisers import Tokeniser
 
 

@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from ngramdb.arrays import Array
 from ngramdb.config import Config
 from ngramdb.errors import NgramdbError
 from ngramdb.files import Files
-from ngramdb.index.arrays import Array
 from ngramdb.ingest import read, sources, tokenise
 from ngramdb.ingest.read import Block
 from ngramdb.ingest.sources import File, Request
-from ngramdb.ingest.workers import Budget, Scratch, Workers, threads
+from ngramdb.jobs.workers import Budget, Scratch, Workers, threads
 from ngramdb.progress import Progress
 from ngramdb.text.prose import is_wordlike
 from ngramdb.text.tokenisers import WORD, Tokeniser

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ngramdb.index.arrays import Array
+from ngramdb.arrays import Array
 
 _Z = 1.96
 

@@ -8,13 +8,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ngramdb.arrays import TEXT, Array
 from ngramdb.evaluation import heldout
 from ngramdb.evaluation.intervals import Ratio
 from ngramdb.evaluation.score import finite, logarithms, perplexity
-from ngramdb.index.arrays import TEXT, Array, arrow
+from ngramdb.index.arrays import arrow
 from ngramdb.index.trie import Index
 from ngramdb.ingest.sample import STRETCH
-from ngramdb.ingest.workers import Workers
+from ngramdb.jobs.workers import Workers
 from ngramdb.model import batch
 from ngramdb.text.markers import END
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ngramdb.index.arrays import Array
+from ngramdb.arrays import Array
 from ngramdb.index.trie import Index
 from ngramdb.model import batch
 from ngramdb.model.smoothing import STUPID_BACKOFF

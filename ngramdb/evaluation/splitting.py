@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ngramdb.arrays import TEXT
 from ngramdb.errors import NgramdbError
 from ngramdb.evaluation import heldout
-from ngramdb.index.arrays import TEXT
 from ngramdb.ingest import sample
 from ngramdb.ingest.read import Block
-from ngramdb.ingest.workers import Scratch
+from ngramdb.jobs.workers import Scratch
 
 #: A longer record is cut between words, so that a text on one line can be split too.
 LONGEST = 10_000

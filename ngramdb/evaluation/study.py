@@ -22,8 +22,8 @@ from ngramdb.evaluation.splitting import Split, hold_out
 from ngramdb.evaluation.targets import Sample
 from ngramdb.files import Files
 from ngramdb.ingest import pipeline, sample
-from ngramdb.ingest.workers import Workers
-from ngramdb.live import Live
+from ngramdb.jobs.workers import Workers
+from ngramdb.loader import Loader
 from ngramdb.model.smoothing import KNESER_NEY
 from ngramdb.model.suggestion import Suggestion
 from ngramdb.text.tokenisers import TOKENISERS
@@ -112,7 +112,7 @@ def _measure(
     with tempfile.TemporaryDirectory(dir=workers.scratch.root) as folder:
         files, config = Files(Path(folder) / "study.duckdb"), Config(Path(folder))
         built = pipeline.ingest(files, [each.train for each in chosen], options, config, None)
-        predictor = Live(files, config, None).predictor()
+        predictor = Loader(files, config, None).predictor()
 
         def predict(text: str, k: int) -> list[Suggestion]:
             return predictor.suggest(predictor.after(text, KNESER_NEY, "off", False), k)

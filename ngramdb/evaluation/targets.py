@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ngramdb.arrays import Array
 from ngramdb.evaluation import heldout
-from ngramdb.index.arrays import Array
 from ngramdb.ingest.sample import STRETCH
-from ngramdb.ingest.workers import Scratch
+from ngramdb.jobs.workers import Scratch
 from ngramdb.text.tokenisers import CHAR, Tokeniser
 
 #: The most characters of a record that a prediction is shown.

@@ -14,7 +14,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ngramdb.index.arrays import BATCH, TEXT, Array, Grams, arrow
+from ngramdb.arrays import TEXT, Array
+from ngramdb.index.arrays import BATCH, Grams, arrow
 from ngramdb.index.trie import Index, Level
 from ngramdb.model import batch
 from ngramdb.model.smoothing import outcomes

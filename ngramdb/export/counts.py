@@ -10,7 +10,7 @@ from pyarrow import csv, parquet
 from ngramdb.index.arrays import ROWS, table_rows
 from ngramdb.index.trie import Index
 from ngramdb.progress import Progress
-from ngramdb.text.cells import FORMULA
+from ngramdb.text.csv_escape import FORMULA
 
 _SCHEMA = ROWS.insert(0, pa.field("n", pa.int32()))
 

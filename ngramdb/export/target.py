@@ -9,12 +9,12 @@ import pyarrow as pa
 from ngramdb.database import queries
 from ngramdb.errors import NgramdbError, UsageError
 from ngramdb.export import arpa, counts
+from ngramdb.export.share import share
 from ngramdb.files import Files, copy_access, sync
 from ngramdb.index.trie import Index
-from ngramdb.ingest.publish import exclusive, explained
 from ngramdb.ingest.reindex import rebuild
-from ngramdb.ingest.share import share
-from ngramdb.ingest.workers import Budget
+from ngramdb.jobs.publish import exclusive, translate_errors
+from ngramdb.jobs.workers import Budget
 from ngramdb.progress import Progress
 
 
@@ -27,7 +27,7 @@ def export(
     memory: str | int | None,
     progress: Progress,
 ) -> None:
-    with explained(target):
+    with translate_errors(target):
         _check(files, target, format)
         with _draft(target, progress) as draft:
             if format == "duckdb":

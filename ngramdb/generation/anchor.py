@@ -8,12 +8,12 @@ from functools import lru_cache, partial
 
 import numpy as np
 
+from ngramdb.arrays import Array
 from ngramdb.errors import NgramdbError, UsageError
 from ngramdb.generation.chain import Chain
 from ngramdb.generation.characters import spells_blocked
 from ngramdb.generation.lexicon import BLOCKED, BOUNDARY, ENDING, MARK, ends_sentence, piece_ends_sentence
 from ngramdb.generation.novelty import Novelty
-from ngramdb.index.arrays import Array
 from ngramdb.index.trie import Index
 from ngramdb.model import batch
 from ngramdb.text.tokenisers import CHAR

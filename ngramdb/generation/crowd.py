@@ -4,9 +4,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ngramdb.arrays import Array
 from ngramdb.generation.chain import Chain
 from ngramdb.generation.lexicon import BLOCKED, BOUNDARY, ends_sentence
-from ngramdb.index.arrays import Array
 from ngramdb.index.trie import Index
 from ngramdb.model import batch
 

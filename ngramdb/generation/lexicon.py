@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ngramdb.index.arrays import Array, arrow
+from ngramdb.arrays import Array
+from ngramdb.index.arrays import arrow
 from ngramdb.index.trie import Index
 from ngramdb.text import prose
 from ngramdb.text.filter import WordFilter

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ngramdb.arrays import Array
 from ngramdb.generation.lexicon import BLOCKED, Lexicon
 from ngramdb.generation.options import Options
-from ngramdb.index.arrays import Array
 from ngramdb.model.predictor import Predictor
 from ngramdb.model.smoothing import ADDITIVE, ADDITIVE_MASS, KNESER_NEY, MLE, Layer, outcomes
 

@@ -4,10 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from ngramdb.arrays import Array
 from ngramdb.generation import lexicon as kinds
 from ngramdb.generation.lexicon import BOUNDARY, LEANS_LEFT, LEANS_RIGHT, Lexicon
 from ngramdb.generation.prompt import Prompt
-from ngramdb.index.arrays import Array
 from ngramdb.text.prose import capitalise
 from ngramdb.text.tokenisers import CHAR, WORD
 

@@ -1,38 +1,20 @@
 """The index as NumPy and Arrow arrays, for work on many n-grams at once."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
+from ngramdb.arrays import TEXT, Array
 from ngramdb.index.trie import Index
 from ngramdb.index.vocabulary import Strings
 from ngramdb.text.markers import BREAK, START
 from ngramdb.text.tokenisers import CHAR, Tokeniser
 
-Array = NDArray[Any]
-
 #: Rows in a batch: one DuckDB row group.
 BATCH = 122_880
-TEXT = pa.large_string()
 ROWS = pa.schema([("context", TEXT), ("next_word", TEXT), ("count", pa.int64())])
-
-
-def narrow(values: Array) -> Array:
-    """Whole numbers from 0 up, in the smallest type that holds them."""
-    return values.astype(np.min_scalar_type(values.max(initial=0)), copy=False)
-
-
-def spans(starts: Array, lengths: Array) -> Array:
-    """The ranges of these starts and lengths, one after another."""
-    lengths = lengths.astype(np.int64, copy=False)
-    ends = lengths.cumsum()
-    places: Array = np.repeat(starts.astype(np.int64) - (ends - lengths), lengths)
-    places += np.arange(len(places))
-    return places
 
 
 def arrow(strings: Strings) -> pa.Array:

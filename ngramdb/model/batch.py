@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngramdb.index.arrays import Array
+from ngramdb.arrays import Array
 from ngramdb.index.trie import Column, Index
 from ngramdb.model.smoothing import ADDITIVE, ADDITIVE_MASS, KNESER_NEY, MLE, STUPID_FACTOR, outcomes
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from ngramdb.errors import NgramdbError, UsageError
 from ngramdb.model.suggestion import Suggestion
+from ngramdb.service.background import ServedStore
 from ngramdb.service.failures import Refusal
-from ngramdb.service.following import ServedStore
 from ngramdb.service.lane import Lane
 from ngramdb.service.schema import MAX_SEMANTIC_BATCH, Suggesting
 from ngramdb.service.settings import Settings
@@ -78,7 +78,7 @@ class Engine:
         index = self.store.predictor().index
         return {
             "status": "ok",
-            "index": self.store.following.status,
+            "index": self.store.loader.status,
             "order": index.order,
             "tokens": index.tokeniser.name,
             "filter": self.store.level,

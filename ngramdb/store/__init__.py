@@ -5,7 +5,7 @@ The heavy libraries are imported by the methods that need them, so that predicti
 
 from ngramdb.config import Config
 from ngramdb.files import Files
-from ngramdb.live import check_exists
+from ngramdb.loader import check_exists
 from ngramdb.progress import Progress
 from ngramdb.store.base import PathLike
 from ngramdb.store.building import Building

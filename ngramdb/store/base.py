@@ -8,7 +8,7 @@ from typing import Self
 from ngramdb.config import FILTERS, Config
 from ngramdb.errors import UsageError, check_choice
 from ngramdb.files import Files
-from ngramdb.live import Live
+from ngramdb.loader import Loader
 from ngramdb.model.predictor import Predictor
 from ngramdb.personal import Personal
 from ngramdb.progress import Progress
@@ -29,8 +29,8 @@ class Base:
         self.config = config or Config()
         self.progress = progress
         self.semantic = semantic
-        self._live = Live(self.files, self.config, progress)
-        self._personal = Personal(self.files.personal)
+        self._loader = Loader(self.files, self.config, progress)
+        self._personal = Personal(self.files)
         self._filter: str = self.config.settings.get("filter", "strict")
 
     @property
@@ -48,11 +48,11 @@ class Base:
 
     def close(self) -> None:
         """Unmap the index. No lock is held between calls."""
-        self._live.close()
+        self._loader.close()
 
     def predictor(self) -> Predictor:
         """The model as the files stand now."""
-        return self._live.predictor()
+        return self._loader.predictor()
 
     def _level(self, filter: str | None) -> str:
         """The filter's level for one call."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ngramdb.config import checked
-from ngramdb.live import check_exists
+from ngramdb.loader import check_exists
 from ngramdb.store.base import Base, PathLike, as_paths
 
 
@@ -39,7 +39,7 @@ class Building(Base):
         options = checked(locals() | {"self": None, "paths": None, "discard_edits": None})
         options["discard_edits"] = discard_edits
         if parquet:
-            from ngramdb.ingest.cluster import dataset
+            from ngramdb.ingest import dataset
 
             return dataset.ingest(self.files, as_paths(paths), options, self.config, self.progress)
         from ngramdb.ingest import pipeline

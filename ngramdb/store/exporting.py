@@ -6,7 +6,7 @@ from typing import Any
 
 from ngramdb.config import checked
 from ngramdb.errors import UsageError, check_choice
-from ngramdb.live import check_exists
+from ngramdb.loader import check_exists
 from ngramdb.store.base import Base, PathLike
 
 FORMATS = ("arpa", "parquet", "csv", "duckdb")

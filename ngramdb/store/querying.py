@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ngramdb.errors import check_unicode
 from ngramdb.files import Files
-from ngramdb.live import check_exists
+from ngramdb.loader import check_exists
 from ngramdb.store.base import Base, PathLike, as_paths
 
 if TYPE_CHECKING:

@@ -37,7 +37,7 @@ class Suggesting(Base):
         """
         _check(text, k, method)
         level = self._level(filter)
-        predictor = self._live.predictor()
+        predictor = self._loader.predictor()
         situation = predictor.after(text, method, level, personal)
         if semantic or (semantic is None and self.semantic and method == KNESER_NEY):
             return self._semantic(method).suggest(predictor, situation, text, k)
@@ -60,7 +60,7 @@ class Suggesting(Base):
         """
         _check(text, k, method)
         level = self._level(filter)
-        predictor = self._live.predictor()
+        predictor = self._loader.predictor()
         situation = predictor.within(text, method, level, personal)
         if semantic or (semantic is None and self.semantic and method == KNESER_NEY):
             found = self._semantic(method).suggest(predictor, situation, text, k)

@@ -1,7 +1,7 @@
 """Methods for the user's own phrases, and their changes to the word filter."""
 
 from ngramdb.errors import UsageError
-from ngramdb.live import check_exists
+from ngramdb.loader import check_exists
 from ngramdb.store.base import Base
 
 
@@ -14,7 +14,7 @@ class Teaching(Base):
     def learned(self) -> list[str]:
         """Every learned phrase, oldest first."""
         check_exists(self.files)
-        return [phrase for _, phrase, _ in self._personal.news().phrases]
+        return [phrase for _, phrase, _ in self._personal.changes().phrases]
 
     def forget(self, text: str | None = None, *, all: bool = False) -> int:
         """Erase a word or phrase wherever it was learned, or `all` that was. Returns the phrases changed."""
@@ -34,7 +34,7 @@ class Teaching(Base):
 
     def rules(self) -> dict[str, list[str]]:
         """The words given to `block` and to `allow`."""
-        rules = sorted(self._personal.news().rules.items())
+        rules = sorted(self._personal.changes().rules.items())
         return {
             "blocked": [w for w, blocked in rules if blocked],
             "allowed": [w for w, blocked in rules if not blocked],

@@ -10,11 +10,11 @@ from ngramdb.config import MIN_MEMORY, Config
 from ngramdb.errors import NgramdbError, needs_extra
 from ngramdb.files import Files
 from ngramdb.ingest import sources
-from ngramdb.ingest.cluster import shared
-from ngramdb.ingest.cluster.shared import Shared
-from ngramdb.ingest.publish import Workshop
 from ngramdb.ingest.sources import File
-from ngramdb.ingest.workers import Budget, Workers
+from ngramdb.jobs.cluster import shared
+from ngramdb.jobs.cluster.shared import Shared
+from ngramdb.jobs.publish import Workspace
+from ngramdb.jobs.workers import Budget, Workers
 
 #: Dask pauses a worker that uses more than this share of its memory limit.
 _USABLE = 0.8
@@ -25,7 +25,7 @@ _FILES_CHECKED = 32
 
 
 @dataclass(frozen=True)
-class Spread(Budget):
+class ClusterBudget(Budget):
     """The memory and threads of the tightest worker, and the threads of all."""
 
     all_threads: int
@@ -41,33 +41,35 @@ class Cluster(Workers):
 
 
 @contextmanager
-def hired(shop: Workshop, files: Files, options: Mapping[str, Any], config: Config) -> Iterator[Workers]:
-    """The workshop's own threads, unless a cluster is asked for."""
+def workers_for(
+    workspace: Workspace, files: Files, options: Mapping[str, Any], config: Config
+) -> Iterator[Workers]:
+    """The workspace's own threads, unless a cluster is asked for."""
     address = options.get("cluster") or config.settings.get("cluster", "off")
     url = None
     if "scratch" in options:
         url = sources.located(options["scratch"], Path.cwd())
     elif "scratch" in config.settings:
         url = sources.located(config.settings["scratch"], config.folder)
-    own = shop.workers
+    own = workspace.workers
 
     with ExitStack() as stack:
         if address == "off":
             yield replace(own, scratch=stack.enter_context(shared.scratch(url, files.store))) if url else own
             return
         with needs_extra("cluster"):
-            from ngramdb.ingest.cluster import executor, loopback
+            from ngramdb.jobs.cluster import executor, local
 
         # Entered first so as to be removed last, when no task is left to write into it.
-        url = url or str(shop.folder if address == "local" else files.store.parent)
+        url = url or str(workspace.folder if address == "local" else files.store.parent)
         scratch = stack.enter_context(shared.scratch(url, files.store))
         if address == "local":
             spare = own.budget.memory - _PROCESS
             count = max(1, min(own.budget.threads, spare // MIN_MEMORY))
             with needs_extra("cluster"):
-                dask = stack.enter_context(loopback.started(count, shop.folder, own.progress))
+                dask = stack.enter_context(local.started(count, workspace.folder, own.progress))
             dask.ready(count, executor.NEXT_WORKER_WAIT)
-            budget = Spread(max(MIN_MEMORY, spare // count), 1, count)
+            budget = ClusterBudget(max(MIN_MEMORY, spare // count), 1, count)
         else:
             dask = stack.enter_context(executor.connected(address, own.progress))
             limits = dask.ready(1, executor.FIRST_WORKER_WAIT)
@@ -77,7 +79,7 @@ def hired(shop: Workshop, files: Files, options: Mapping[str, Any], config: Conf
         yield workers
 
 
-def spread(limits: Sequence[tuple[int, int]], machine: int) -> Spread:
+def spread(limits: Sequence[tuple[int, int]], machine: int) -> ClusterBudget:
     """From each worker's memory limit, or 0 for none, and its threads."""
     usable = [(int((limit or machine) * _USABLE), threads) for limit, threads in limits]
     memory, threads = min(usable, key=lambda each: (each[0] - _PROCESS) / each[1])
@@ -87,7 +89,7 @@ def spread(limits: Sequence[tuple[int, int]], machine: int) -> Spread:
             f"a worker has {memory / _USABLE / 1e6:.0f}MB for {threads} thread(s); "
             f"start it with --memory-limit {needed / _USABLE / 1e6:.0f}MB or more, or with fewer threads"
         )
-    return Spread(memory, threads, sum(threads for _, threads in limits))
+    return ClusterBudget(memory, threads, sum(threads for _, threads in limits))
 
 
 def _machine_memory() -> int:

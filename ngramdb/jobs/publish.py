@@ -20,12 +20,12 @@ from ngramdb.errors import NgramdbError
 from ngramdb.files import Files, Stamp, copy_access, stamp_of, sync
 from ngramdb.index import current
 from ngramdb.index.trie import Index
-from ngramdb.ingest.workers import Budget, Workers, threads
+from ngramdb.jobs.workers import Budget, Workers, threads
 from ngramdb.progress import Progress
 
 
 @dataclass(frozen=True)
-class Workshop:
+class Workspace:
     """A private folder, with a connection and threads that keep their working files in it."""
 
     folder: Path
@@ -49,7 +49,7 @@ class Workshop:
 
 
 @contextmanager
-def explained(target: Path) -> Iterator[None]:
+def translate_errors(target: Path) -> Iterator[None]:
     """Turn the machine's failures into ours."""
     try:
         yield
@@ -70,11 +70,11 @@ def explained(target: Path) -> Iterator[None]:
 
 
 @contextmanager
-def workshop(parent: Path, budget: Budget, progress: Progress | None) -> Iterator[Workshop]:
+def private_workspace(parent: Path, budget: Budget, progress: Progress | None) -> Iterator[Workspace]:
     with tempfile.TemporaryDirectory(prefix=".ngramdb-", dir=parent, ignore_cleanup_errors=True) as name:
         folder = Path(name)
         with connect(**budget.duckdb(folder)) as connection, threads(folder, budget, progress) as workers:
-            yield Workshop(folder, connection, workers)
+            yield Workspace(folder, connection, workers)
 
 
 @contextmanager
@@ -97,26 +97,26 @@ def exclusive(folder: Path, progress: Progress | None) -> Iterator[None]:
 
 
 @contextmanager
-def rewriting(files: Files, budget: Budget, progress: Progress | None) -> Iterator[tuple[Workshop, Stamp]]:
-    """The only writer's workshop. If the store exists, the stamp is its own, and a copy of it is in use."""
-    with explained(files.store):
+def rewriting(files: Files, budget: Budget, progress: Progress | None) -> Iterator[tuple[Workspace, Stamp]]:
+    """The only writer's workspace. If the store exists, the stamp is its own, and a copy of it is in use."""
+    with translate_errors(files.store):
         files.store.parent.mkdir(parents=True, exist_ok=True)
         if files.store.exists() and not os.access(files.store, os.W_OK):
             raise NgramdbError(
                 f"{files.store} is read-only; make it writable, or name another file with --store"
             )
-        with exclusive(files.work, progress), workshop(files.work, budget, progress) as shop:
+        with exclusive(files.work, progress), private_workspace(files.work, budget, progress) as workspace:
             if not files.store.exists():
                 files.wal.unlink(missing_ok=True)  # the log of a deleted store would corrupt the new one
-                yield shop, []
+                yield workspace, []
                 return
-            _hold(shop.connection, files)
+            _hold(workspace.connection, files)
             if files.wal.exists():  # A killed client's edits go into the old file before it is replaced.
-                shop.connection.exec_driver_sql("USE memory; DETACH ngramdb_held")
-                attach(shop.connection, files.store, "ngramdb_held", write=True)
-                shop.connection.exec_driver_sql("CHECKPOINT; USE memory; DETACH ngramdb_held")
-                _hold(shop.connection, files)
-            yield shop, snapshot.take(shop.connection, files, shop.folder)
+                workspace.connection.exec_driver_sql("USE memory; DETACH ngramdb_held")
+                attach(workspace.connection, files.store, "ngramdb_held", write=True)
+                workspace.connection.exec_driver_sql("CHECKPOINT; USE memory; DETACH ngramdb_held")
+                _hold(workspace.connection, files)
+            yield workspace, snapshot.take(workspace.connection, files, workspace.folder)
 
 
 def _hold(connection: sa.Connection, files: Files) -> None:
@@ -125,23 +125,23 @@ def _hold(connection: sa.Connection, files: Files) -> None:
     schema.check_format(connection, files.store)
 
 
-def publish(shop: Workshop, index: Index, files: Files, stamp: Stamp) -> None:
-    progress = shop.workers.progress
+def publish(workspace: Workspace, index: Index, files: Files, stamp: Stamp) -> None:
+    progress = workspace.workers.progress
     progress("publish", 0, 3)
-    shop.close_store()
-    current.bind(shop.index, index, stamp_of(str(shop.store)))
-    sync(shop.index)
+    workspace.close_store()
+    current.bind(workspace.index, index, stamp_of(str(workspace.store)))
+    sync(workspace.index)
     if stamp:
-        for path in (shop.store, shop.index):
+        for path in (workspace.store, workspace.index):
             copy_access(files.store, path)
         # The lock belongs to the process, so a reader in another thread may have dropped it.
-        shop.connection.exec_driver_sql("DETACH ngramdb_held")
-        _hold(shop.connection, files)
+        workspace.connection.exec_driver_sql("DETACH ngramdb_held")
+        _hold(workspace.connection, files)
     if files.stamp() != stamp:
         raise NgramdbError(f"{files.store} changed during this write, which was dropped; run it again")
-    shop.index.replace(files.next_index)
+    workspace.index.replace(files.next_index)
     progress("publish", 1, 3)
-    shop.store.replace(files.store)
+    workspace.store.replace(files.store)
     progress("publish", 2, 3)
     files.next_index.replace(files.index)
     sync(files.store.parent)

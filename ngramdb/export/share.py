@@ -13,39 +13,41 @@ from ngramdb.database.catalogue import Settings
 from ngramdb.errors import NgramdbError
 from ngramdb.files import Files
 from ngramdb.ingest import pipeline
-from ngramdb.ingest.publish import workshop
-from ngramdb.ingest.workers import Budget
+from ngramdb.jobs.publish import private_workspace
+from ngramdb.jobs.workers import Budget
 from ngramdb.progress import Progress
 from ngramdb.text.tokenisers import TOKENISERS
 
 
 def share(files: Files, target: Path, min_count: int, budget: Budget, progress: Progress | None) -> None:
-    with workshop(target.parent, budget, progress) as shop:
-        connection = shop.connection
-        stamp = snapshot.take(connection, files, shop.folder)
+    with private_workspace(target.parent, budget, progress) as workspace:
+        connection = workspace.connection
+        stamp = snapshot.take(connection, files, workspace.folder)
         stored, sources = catalogue.read_settings(connection), catalogue.read_sources(connection)
         settings = replace(stored, counts_only=True, min_count=max(stored.min_count, min_count))
         # A source's name is most often its file's.
         unnamed = {each: replace(each, name=f"source-{at}", path="") for at, each in enumerate(sources, 1)}
         prunes = settings.min_count > stored.min_count
-        edited = settings.min_count > 1 and pipeline.is_edited(shop, files, stamp)
+        edited = settings.min_count > 1 and pipeline.is_edited(workspace, files, stamp)
         if prunes and (stored.counts_only or edited):
             raise NgramdbError(
                 "--min-count recounts the stored text, and this store "
                 f"{'holds none' if stored.counts_only else 'was edited in SQL since'}; export without it"
             )
-        corpus = pipeline.restored(connection, sources, shop.workers.scratch) if prunes else {}
+        corpus = pipeline.restored(connection, sources, workspace.workers.scratch) if prunes else {}
 
-        shop.open_store()
+        workspace.open_store()
         schema.migrate(connection)
         if prunes:
-            pipeline.recount(shop, settings, {unnamed[each]: corpus[each] for each in corpus}, shop.workers)
+            pipeline.recount(
+                workspace, settings, {unnamed[each]: corpus[each] for each in corpus}, workspace.workers
+            )
         else:
-            _copy_counts(connection, settings, shop.workers.progress)
+            _copy_counts(connection, settings, workspace.workers.progress)
             _copy_side_tables(connection, settings, edited)
             catalogue.write(connection, settings, list(unnamed.values()))
-        shop.close_store()
-        shop.store.replace(target)
+        workspace.close_store()
+        workspace.store.replace(target)
 
 
 def _copy_counts(connection: sa.Connection, settings: Settings, progress: Progress) -> None:

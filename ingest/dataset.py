@@ -17,18 +17,19 @@ import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ngramdb.arrays import Array
 from ngramdb.config import Config
 from ngramdb.database import schema
 from ngramdb.database.catalogue import Settings
 from ngramdb.errors import NgramdbError
 from ngramdb.files import Files
-from ngramdb.index.arrays import ROWS, Array, Grams
+from ngramdb.index.arrays import ROWS, Grams
 from ngramdb.ingest import count, sources, stages
-from ngramdb.ingest.cluster import hiring
-from ngramdb.ingest.cluster.shared import UNFINISHED, Shared
-from ngramdb.ingest.publish import exclusive, explained, workshop
-from ngramdb.ingest.slabs import Slab
-from ngramdb.ingest.workers import Budget, Scratch, Workers
+from ngramdb.ingest.chunks import Chunk
+from ngramdb.jobs.cluster import connect
+from ngramdb.jobs.cluster.shared import UNFINISHED, Shared
+from ngramdb.jobs.publish import exclusive, private_workspace, translate_errors
+from ngramdb.jobs.workers import Budget, Scratch, Workers
 from ngramdb.progress import Progress
 from ngramdb.text.tokenisers import TOKENISERS
 
@@ -38,11 +39,11 @@ MANIFEST = "_ngramdb.json"
 
 @dataclass(frozen=True)
 class Branch:
-    """One worker's task: the slabs below some nodes, and those nodes' words and fanouts."""
+    """One worker's task: the chunks below some nodes, and those nodes' words and fanouts."""
 
     number: int
-    above: Mapping[str, Array] | None  # None for the root, whose slab holds the 1-grams
-    slabs: list[Slab]
+    above: Mapping[str, Array] | None  # None for the root, whose chunk holds the 1-grams
+    chunks: list[Chunk]
 
 
 def ingest(
@@ -54,15 +55,15 @@ def ingest(
     requests = sources.requests(paths, options.get("source"), options, config, files, [])
     target = Shared(sources.located(options["parquet"], Path.cwd()))
     tables = [schema.count_table(n) for n in range(1, settings.order + 1)]
-    with explained(Path(target.label)):
+    with translate_errors(Path(target.label)):
         files.store.parent.mkdir(parents=True, exist_ok=True)
         with (
             exclusive(files.work, progress),
-            workshop(files.work, Budget.of(chosen.get("memory")), progress) as shop,
+            private_workspace(files.work, Budget.of(chosen.get("memory")), progress) as workspace,
             _claimed(target, tables),
-            hiring.hired(shop, files, options, config) as workers,
+            connect.workers_for(workspace, files, options, config) as workers,
         ):
-            hiring.check_folder(workers, target, "--parquet")
+            connect.check_folder(workers, target, "--parquet")
             corpus = stages.tokenised(requests, settings, files, workers)
             written = _write(target, corpus, settings, workers)
             target.discard([name for name in target.names() if name.endswith(UNFINISHED)])
@@ -102,7 +103,7 @@ def _write(target: Shared, corpus: stages.Corpus, settings: Settings, workers: W
     stages.check_not_all_pruned(vocabulary.counts.max(), settings)
     scratch.put("spellings", pa.table({"word": vocabulary.words}))
     root = Branch(0, None, count.join(scratch, vocabulary, 1, settings.min_count, []).levels[1])
-    branches = (Branch(number, part.firsts, part.slabs) for number, part in enumerate(parts))
+    branches = (Branch(number, part.firsts, part.chunks) for number, part in enumerate(parts))
     work = partial(_write_branch, scratch, target, settings)
     written: Array = sum(workers.map("write Parquet", work, chain([root], branches)), np.zeros(2, np.int64))
     for n in np.flatnonzero(written[:, 0] == 0).tolist():  # a pattern that matches no file cannot be queried
@@ -111,7 +112,7 @@ def _write(target: Shared, corpus: stages.Corpus, settings: Settings, workers: W
 
 
 def _write_branch(scratch: Scratch, target: Shared, settings: Settings, branch: Branch) -> Array:
-    levels = [slab.load() for slab in branch.slabs]
+    levels = [chunk.load() for chunk in branch.chunks]
     if branch.above is not None:
         used = branch.above["fanout"] > 0  # a pruned word has no spelling
         levels.insert(0, {key: values[used] for key, values in branch.above.items()})
@@ -123,7 +124,7 @@ def _write_branch(scratch: Scratch, target: Shared, settings: Settings, branch: 
         TOKENISERS[settings.tokens],
     )
     written = np.zeros((settings.order, 2), np.int64)
-    for n in range(len(levels) - len(branch.slabs) + 1, len(levels) + 1):
+    for n in range(len(levels) - len(branch.chunks) + 1, len(levels) + 1):
         if (counts := levels[n - 1]["counts"]).any():
             written[n - 1] = _write_file(target, n, branch.number, grams.rows(n, counts))
     return written

@@ -17,8 +17,8 @@ from distributed.client import ClosedClientError
 from distributed.versions import VersionMismatchWarning
 
 from ngramdb.errors import NgramdbError, UsageError
-from ngramdb.ingest.cluster import versions
 from ngramdb.ingest.inputs import remote
+from ngramdb.jobs.cluster import versions
 from ngramdb.progress import Progress
 
 #: Seconds to wait for an answer, for a first worker, and for another once the last is lost.
@@ -65,7 +65,7 @@ class Dask(Executor):
             for number, call in enumerate(calls)
         )
         pending: deque[Any] = deque()
-        with self._explained():
+        with self._translate_errors():
             while True:
                 pending += islice(futures, max(0, 4 * max(1, self._threads()) - len(pending)))
                 if not pending:
@@ -74,7 +74,7 @@ class Dask(Executor):
 
     def everywhere(self, work: Callable[..., Any], *arguments: Any) -> list[Any]:
         """Run a quick check on every worker."""
-        with self._explained():
+        with self._translate_errors():
             outcomes = self._client.run(
                 _run, _Call(work, *arguments), on_error="return", callback_timeout=6 * ANSWER_WAIT
             )
@@ -85,7 +85,7 @@ class Dask(Executor):
 
     def ready(self, workers: int, seconds: float) -> list[tuple[int, int]]:
         """Wait for workers and check their versions. Returns each one's memory limit and threads."""
-        with self._explained():
+        with self._translate_errors():
             self._wait_for(workers, seconds)
             found = self._client.get_versions(packages=versions.PACKAGES)
             versions.check("the scheduler", found["scheduler"]["packages"], versions.here())
@@ -120,7 +120,7 @@ class Dask(Executor):
         return outcome
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _translate_errors(self) -> Iterator[None]:
         try:
             yield
         except KilledWorker:

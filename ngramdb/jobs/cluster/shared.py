@@ -13,7 +13,7 @@ from fsspec.implementations.local import LocalFileSystem
 
 from ngramdb.errors import NgramdbError
 from ngramdb.ingest.inputs import remote
-from ngramdb.ingest.workers import Scratch
+from ngramdb.jobs.workers import Scratch
 
 UNFINISHED = ".unfinished"
 
@@ -37,7 +37,7 @@ class Shared(Scratch):
         return bool(self.fs.async_impl)
 
     def write(self, name: str, data: Any) -> None:
-        with remote.explained("write to", self.label):
+        with remote.translate_errors("write to", self.label):
             if self._is_object_store:
                 self.fs.pipe_file(self.path(name), memoryview(data).tobytes())
             else:
@@ -46,11 +46,11 @@ class Shared(Scratch):
                 self.fs.mv(self.path(aside), self.path(name))
 
     def read(self, name: str, start: int | None = None, stop: int | None = None) -> bytes:
-        with remote.explained("read from", self.label):
+        with remote.translate_errors("read from", self.label):
             return super().read(name, start, stop)
 
     def discard(self, names: Iterable[str]) -> None:
-        with remote.explained("remove from", self.label):
+        with remote.translate_errors("remove from", self.label):
             if not self._is_object_store:
                 super().discard(names)
             elif paths := [self.path(name) for name in names]:
@@ -58,18 +58,18 @@ class Shared(Scratch):
 
     def names(self) -> list[str]:
         """Every file in it, at any depth."""
-        with remote.explained("list", self.label):
+        with remote.translate_errors("list", self.label):
             self.fs.invalidate_cache()
             return [path.removeprefix(self.root).lstrip("/") for path in self.fs.find(self.root)]
 
     def make(self, name: str = "") -> None:
         if not self._is_object_store:
-            with remote.explained("make", self.label):
+            with remote.translate_errors("make", self.label):
                 self.fs.makedirs(self.path(name), exist_ok=True)
 
     def remove(self, name: str = "") -> None:
         """As far as it can be: this runs after a failure too, which it must not hide."""
-        with suppress(NgramdbError), remote.explained("remove", self.label):
+        with suppress(NgramdbError), remote.translate_errors("remove", self.label):
             self.fs.invalidate_cache()
             self.fs.rm(self.path(name).rstrip("/"), recursive=True)
 
@@ -87,7 +87,7 @@ def scratch(url: str, store: Path) -> Iterator[Shared]:
     outer.remove()
     try:
         if outer.is_local:
-            with remote.explained("make scratch space in", str(Path(outer.root).parent)):
+            with remote.translate_errors("make scratch space in", str(Path(outer.root).parent)):
                 _make_private(Path(outer.root))
                 _make_private(Path(inner.root))
         inner.make()

@@ -9,7 +9,7 @@ from ngramdb.errors import NgramdbError
 from ngramdb.files import Files, Stamp
 from ngramdb.index import current
 from ngramdb.index.trie import Index
-from ngramdb.live import Live
+from ngramdb.loader import Loader
 from ngramdb.model.suggestion import Suggestion
 from ngramdb.service.failures import Refusal, log
 from ngramdb.service.lane import Lane
@@ -17,7 +17,7 @@ from ngramdb.service.settings import Settings
 from ngramdb.store import Store
 
 
-class Following(Live):
+class BackgroundLoader(Loader):
     def __init__(self, files: Files, config: Config) -> None:
         super().__init__(files, config, None)
         #: `current`, `rebuilding`, or `stale` when the store as it stands cannot be indexed.
@@ -38,7 +38,7 @@ class Following(Live):
             return stamp, index
         self.status = "rebuilding"
         if not self._rebuilder:
-            self._rebuilder = Lane(partial(Live, self._files, self._config, None))
+            self._rebuilder = Lane(partial(Loader, self._files, self._config, None))
             threading.Thread(target=self._rebuild, args=(self._rebuilder, stamp), daemon=True).start()
         return stamp, old
 
@@ -63,7 +63,7 @@ class Following(Live):
 class ServedStore(Store):
     def __init__(self, settings: Settings, semantic: bool | str = False) -> None:
         super().__init__(settings.store, settings.config, semantic=semantic)
-        self._live = self.following = Following(self.files, self.config)
+        self._loader = self.loader = BackgroundLoader(self.files, self.config)
         self._filter = self.level = self._level(settings.filter)
 
     def suggest_each(self, job: str, texts: list[str], options: dict[str, Any]) -> list[list[Suggestion]]:

@@ -11,7 +11,7 @@ from typing import Any
 import dask
 from distributed import LocalCluster, Security
 
-from ngramdb.ingest.cluster.executor import Dask, connected, quiet
+from ngramdb.jobs.cluster.executor import Dask, connected, quiet
 from ngramdb.progress import Progress
 
 _LOOPBACK = "127.0.0.1"

@@ -1,6 +1,6 @@
-"""A trie in scratch space, as counting and reindexing both leave it: each level cut into slabs of nodes.
+"""A trie in scratch space, as counting and reindexing both leave it: each level cut into chunks of nodes.
 
-A slab's columns, of which any that is absent is all zeros:
+A chunk's columns, of which any that is absent is all zeros:
 
     words, counts   the n-gram's last word, and C(s·w)
     weights         its Kneser-Ney adjusted count
@@ -16,34 +16,34 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from ngramdb.index.arrays import Array, narrow
-from ngramdb.ingest.workers import Scratch
+from ngramdb.arrays import Array, narrow
+from ngramdb.jobs.workers import Scratch
 
 LOST = ("lost_count", "lost_weight", "lost_repeats")
 
 
-def spectrum(weights: Array) -> Array:
+def count_of_counts(weights: Array) -> Array:
     """How many n-grams have a weight of 1, 2, 3 and 4: what the discounts are estimated from."""
     return np.array([np.count_nonzero(weights == weight) for weight in range(1, 5)], np.int64)
 
 
 @dataclass(frozen=True)
-class Slab:
+class Chunk:
     scratch: Scratch
     name: str
     size: int
     children: int
-    peaks: Mapping[str, int]  # each column's greatest value
-    spectrum: Array
+    maxima: Mapping[str, int]  # each column's greatest value
+    count_of_counts: Array
 
     @classmethod
-    def save(cls, scratch: Scratch, name: str, columns: Mapping[str, Array]) -> "Slab":
+    def save(cls, scratch: Scratch, name: str, columns: Mapping[str, Array]) -> "Chunk":
         columns = {key: narrow(values) for key, values in columns.items()}
         scratch.put(name, pa.table(columns))
-        peaks = {key: int(values.max(initial=0)) for key, values in columns.items()}
+        maxima = {key: int(values.max(initial=0)) for key, values in columns.items()}
         children = int(columns["fanout"].sum()) if "fanout" in columns else 0
         weights = columns.get("weights", columns["counts"])
-        return cls(scratch, name, len(weights), children, peaks, spectrum(weights))
+        return cls(scratch, name, len(weights), children, maxima, count_of_counts(weights))
 
     def load(self) -> dict[str, Array]:
         table = self.scratch.get(self.name)
@@ -55,5 +55,5 @@ class Slab:
 class Trie:
     words: pa.Array
     usual: pa.Array  # each word's usual form, or ''
-    levels: list[list[Slab]]  # from the root's level, 0, to the highest order
-    pruned_spectra: Array  # for each order, the spectrum of the n-grams that were pruned
+    levels: list[list[Chunk]]  # from the root's level, 0, to the highest order
+    pruned_count_of_counts: Array  # for each order, the count_of_counts of the n-grams that were pruned

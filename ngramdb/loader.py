@@ -11,7 +11,7 @@ from ngramdb.index import current
 from ngramdb.index.trie import Index
 from ngramdb.model.learned import Learned
 from ngramdb.model.predictor import Predictor
-from ngramdb.personal import News, Personal
+from ngramdb.personal import Changes, Personal
 from ngramdb.progress import Progress
 from ngramdb.text.filter import WordFilter
 
@@ -24,13 +24,13 @@ def check_exists(files: Files) -> None:
         )
 
 
-class Live:
+class Loader:
     def __init__(self, files: Files, config: Config, progress: Progress | None) -> None:
         self._files, self._config, self._progress = files, config, progress
-        self._personal = str(files.personal)
+        self._taught = str(files.personal), str(files.blocked)
         self._lock = threading.Lock()
         self._state: tuple[Stamp, Stamp, Predictor] | None = None
-        self._news = News()
+        self._news = Changes()
         self._last_phrase = 0
 
     def predictor(self) -> Predictor:
@@ -50,7 +50,7 @@ class Live:
         self._state = None
 
     def _personal_stamp(self) -> Stamp:
-        return stamp_of(self._personal) if os.access(self._personal, os.F_OK) else []
+        return [each for path in self._taught if os.access(path, os.F_OK) for each in stamp_of(path)]
 
     def _refreshed(self) -> tuple[Stamp, Stamp, Predictor]:
         if self._state:
@@ -60,7 +60,7 @@ class Live:
         else:
             (stamp, index), predictor = self._index(), None
         personal_stamp = self._personal_stamp()
-        news = Personal(self._files.personal).news(self._news.epoch, self._last_phrase if predictor else 0)
+        news = Personal(self._files).changes(self._news.epoch, self._last_phrase if predictor else 0)
         learned = predictor.learned if predictor and news.epoch == self._news.epoch else Learned(index)
         if not predictor or learned is not predictor.learned:
             self._last_phrase = 0
@@ -70,7 +70,7 @@ class Live:
         for number, phrase, opens in news.phrases:
             learned.add(phrase, opens)
             self._last_phrase = number
-        self._news = News(news.epoch, rules=news.rules)
+        self._news = Changes(news.epoch, rules=news.rules)
         return stamp, personal_stamp, predictor
 
     def _changed(self, old: Index) -> tuple[Stamp, Index]:

@@ -12,8 +12,8 @@ from ngramdb.database import schema
 from ngramdb.database.catalogue import Source
 from ngramdb.index.arrays import ROWS, Grams, table_rows
 from ngramdb.index.trie import Index
-from ngramdb.ingest.slabs import Trie
-from ngramdb.ingest.workers import Scratch
+from ngramdb.ingest.chunks import Trie
+from ngramdb.jobs.workers import Scratch
 from ngramdb.progress import Progress
 
 _PIECE = 256
@@ -39,8 +39,8 @@ def load(connection: sa.Connection, index: Index, trie: Trie, progress: Progress
     _insert(connection, "ngramdb_forms", forms.filter(pc.not_equal(trie.usual, "")))
     for table, rows in _pruned(index, trie):
         _insert(connection, table, rows)
-    orders, weights = trie.pruned_spectra.nonzero()
-    spectra = {"n": orders + 1, "weight": weights + 1, "grams": trie.pruned_spectra[orders, weights]}
+    orders, weights = trie.pruned_count_of_counts.nonzero()
+    spectra = {"n": orders + 1, "weight": weights + 1, "grams": trie.pruned_count_of_counts[orders, weights]}
     _insert(connection, "ngramdb_pruned_weights", pa.table(spectra))
 
 
@@ -79,23 +79,23 @@ def _stream(
 def _pruned(index: Index, trie: Trie) -> Iterator[tuple[str, pa.Table]]:
     """What pruned rows gave to the n-grams that are left, so that the tables alone define the model."""
     grams = Grams.of(index)
-    for n, slabs in enumerate(trie.levels):
+    for n, chunks in enumerate(trie.levels):
         first = 0
-        for slab in slabs:
-            if slab.peaks.get("lost_count"):
-                columns = slab.load()
+        for chunk in chunks:
+            if chunk.maxima.get("lost_count"):
+                columns = chunk.load()
                 table = {
-                    "n": np.full(slab.size, n + 1),
-                    "context": grams.as_contexts(n, first, first + slab.size),
+                    "n": np.full(chunk.size, n + 1),
+                    "context": grams.as_contexts(n, first, first + chunk.size),
                 }
                 table |= {name: columns[name] for name in ("lost_count", "lost_weight")}
                 yield "ngramdb_pruned", pa.table(table).filter(columns["lost_count"] > 0)
-            if slab.peaks.get("lost_repeats"):
-                rows = pa.Table.from_batches(grams.rows(n, slab.load()["lost_repeats"], first))
+            if chunk.maxima.get("lost_repeats"):
+                rows = pa.Table.from_batches(grams.rows(n, chunk.load()["lost_repeats"], first))
                 rows = rows.rename_columns({"count": "lost_repeats"})
                 yield "ngramdb_pruned_repeats", rows.append_column("n", [np.full(len(rows), n)])
             index.release()
-            first += slab.size
+            first += chunk.size
 
 
 def _insert(connection: sa.Connection, table: str, rows: pa.Table | pa.RecordBatchReader) -> None:
