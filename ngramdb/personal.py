@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from ngramdb.errors import NgramdbError, UsageError, check_unicode
 from ngramdb.files import Files
 from ngramdb.text import filter as word_filter
+from ngramdb.text import private
 from ngramdb.text.tokenisers import WORD
 
 if TYPE_CHECKING:
@@ -116,7 +117,9 @@ class Personal:
 
     def rule(self, word: str, *, blocked: bool) -> None:
         check_unicode("the word", word)
-        if len(word.split()) != 1 or not (key := word_filter.key(word)):
+        pieces = [word_filter.key(piece) for piece in word.split()]
+        key = " ".join(pieces)
+        if not key or (len(pieces) > 1 and (blocked or not private.is_long_number(pieces))):
             raise UsageError(f"the filter takes one word at a time, not {word!r}")
         with self._open(write=True) as connection:
             connection.execute("INSERT OR REPLACE INTO rules VALUES (?, ?)", (key, blocked))

@@ -23,10 +23,12 @@ def export(
     current: Callable[[], Index],
     target: Path,
     format: str,
-    min_count: int,
+    min_count: int | None,
     memory: str | int | None,
     progress: Progress,
+    keep_private: bool = False,
 ) -> None:
+    min_count = min_count or 1
     with translate_errors(target):
         _check(files, target, format)
         with _draft(target, progress) as draft:

@@ -2,20 +2,31 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
 from ngramdb.errors import NgramdbError
+from ngramdb.text.private import is_private
 from ngramdb.text.tokenisers import WORD
 
 _BUILT_IN = Path(__file__).with_name("offensive.txt")
 _BETWEEN_PARTS = re.compile(r"[\W_]+")
 _STRETCHED = re.compile(r"(\w)\1\1+")
+_MARKS_AROUND = "\"'()<>[]{}.,;:!?"
 
 
 def key(word: str) -> str:
     """A word as the lists hold it."""
-    return word.lower() if word.isascii() else WORD.fold("".join(WORD.split(word)))
+    if word.isascii():
+        return word.lower()
+    word = WORD.normalise(word)
+    return WORD.fold(word if word.isprintable() else "".join(WORD.split(word)))
+
+
+def is_pattern(entry: str) -> bool:
+    """Whether an entry has a `*` for any characters. Stars alone are a token, and stand for themselves."""
+    return "*" in entry and bool(entry.strip("*"))
 
 
 def parts(word: str) -> set[str]:
@@ -47,37 +58,88 @@ def _sections(path: Path, spelt: Callable[[str], str] = key) -> dict[str, set[st
 _built_in = cache(lambda: _sections(_BUILT_IN, str))
 
 
-class WordFilter:
-    def __init__(self, level: str, lists: Iterable[Path], rules: Mapping[str, bool]) -> None:
-        """`rules` holds the user's own decisions: True blocks a word, and False allows it."""
-        self._listed: set[str] = set()
-        self._own = {word for word, blocked in rules.items() if blocked and level != "off"}
-        self._allowed = {word for word, blocked in rules.items() if not blocked}
-        for sections in [] if level == "off" else [_built_in(), *map(_sections, lists)]:
-            for heading, words in sections.items():
-                if heading == "allowed":
-                    self._allowed |= words - self._own
-                elif level == "strict" or heading == "slurs":
-                    self._listed |= words
-        starred = (word for word in self._listed if "*" in word and word.strip("*"))
-        self._starred = re.compile("|".join(map(_pattern, starred)) or "(?!)")
+class _Entries:
+    """Words and patterns to match against."""
 
-    def blocks(self, form: str) -> bool:
-        word = key(form)
-        if word in self._allowed:
-            return False
-        found = parts(word) - self._allowed
-        if not self._own.isdisjoint(found):
-            return True
-        if _STRETCHED.search(word):  # `daaamn` is `damn`, and `asssss` is `ass`
-            found |= {_STRETCHED.sub(kept, part) for part in found for kept in (r"\1", r"\1\1")}
-            found -= self._allowed
-        # An allowed part, such as `x` in `x's`, must not be found again inside the whole.
-        return not self._listed.isdisjoint(found) or any(
-            self._starred.search(part) for part in found if part.isalnum()
+    def __init__(self, entries: set[str]) -> None:
+        self.words = entries
+        patterns = [entry for entry in entries if "*" in entry and is_pattern(entry)]
+        self._globs = [re.sub(r"[?[]", r"[\g<0>]", pattern) for pattern in patterns]
+        #: A word can match a pattern only if it holds the longest literal piece of it.
+        self.stems = {re.escape(max(pattern.split("*"), key=len)) for pattern in patterns}
+
+    def match(self, words: set[str], allowed: Iterable[str] = ()) -> bool:
+        """A pattern that matches an `allowed` part, as `x` in `x's`, must not find it again in the whole."""
+        return not self.words.isdisjoint(words) or any(
+            fnmatchcase(word, glob)
+            and (word.isalnum() or not any(fnmatchcase(part, glob) for part in allowed))
+            for glob in self._globs
+            for word in words
         )
 
 
-def _pattern(entry: str) -> str:
-    stem = ".*".join(map(re.escape, entry.strip("*").split("*")))
-    return "^" * (entry[0] != "*") + stem + "$" * (entry[-1] != "*")
+class WordFilter:
+    def __init__(self, level: str, lists: Iterable[Path], rules: Mapping[str, bool]) -> None:
+        """`rules` holds the user's own decisions: True blocks a word or pattern, and False allows it."""
+        self.level = level
+        own = {word for word, blocked in rules.items() if blocked and level != "off"}
+        allowed = {word for word, blocked in rules.items() if not blocked}
+        listed: set[str] = set()
+        for sections in [] if level == "off" else [_built_in(), *map(_sections, lists)]:
+            for heading, words in sections.items():
+                if heading == "allowed":
+                    allowed |= words - own
+                elif level == "strict" or heading == "slurs":
+                    listed |= words
+        self._own, self._listed, self._allowed = _Entries(own), _Entries(listed), _Entries(allowed)
+        self._numbers = {part for entry in allowed if " " in entry for part in _number_parts(entry)}
+        # A word of letters alone is cleared at once, unless it is named, holds a stem, or is stretched.
+        self._named = own | listed
+        self._find_stem = re.compile("|".join(sorted(self._own.stems | self._listed.stems)) or "(?!)").search
+
+    def hides(self, form: str, count: int) -> bool:
+        """Whether a token that the corpus has `count` times is blocked, or is private and not allowed."""
+        if form.isalpha():
+            return self.blocks(form)
+        return self.level != "off" and (
+            self.blocks(form) or (is_private(form, count) and not self.allows(form))
+        )
+
+    def allows(self, form: str) -> bool:
+        """Whether the user allowed this token. A number in groups is allowed whole, and group by group."""
+        word = key(form)
+        spellings = {word, word.strip(_MARKS_AROUND)}
+        if " " in word:
+            spellings.add(_digits_of(word))
+        return not self._numbers.isdisjoint(spellings) or self._allowed.match(spellings)
+
+    def blocks(self, form: str) -> bool:
+        """Whether a list, or the user, names this token or a word inside it."""
+        word = key(form)
+        has_stem = self._find_stem(word)
+        if not has_stem and word.isalnum() and word not in self._named and not _STRETCHED.search(word):
+            return False
+        allowed = self._allowed.words
+        if word in allowed:
+            return False
+        found = parts(word)
+        allowed_parts = found & allowed
+        found -= allowed
+        if self._own.match(found, allowed_parts):
+            return True
+        if _STRETCHED.search(word):  # `daaamn` is `damn`, and `asssss` is `ass`
+            found |= {_STRETCHED.sub(kept, part) for part in found for kept in (r"\1", r"\1\1")}
+            found -= allowed
+        elif not has_stem and self._named.isdisjoint(found):
+            return False
+        return self._listed.match(found, allowed_parts) and not self._allowed.match({word})
+
+
+def _digits_of(number: str) -> str:
+    return "".join(filter(str.isdecimal, number))
+
+
+def _number_parts(number: str) -> set[str]:
+    """The digits of a number in groups, and its groups as either tokeniser splits them."""
+    groups = {*number.split(), *re.findall(r"\d+(?:[-./]\d+)*", number)}
+    return {_digits_of(number), *(group for group in groups if _digits_of(group))} - {""}

@@ -91,11 +91,15 @@ class Tokeniser:
 class WordTokeniser(Tokeniser):
     name = "word"
 
+    def normalise(self, text: str) -> str:
+        """Text with straight quotes, without invisible marks, and composed."""
+        for mark, spelling in _RESPELLINGS:
+            text = text.replace(mark, spelling)
+        return unicodedata.normalize("NFC", text)
+
     def split(self, text: str) -> list[str]:
         if not text.isascii():
-            for mark, spelling in _RESPELLINGS:
-                text = text.replace(mark, spelling)
-            text = unicodedata.normalize("NFC", text)
+            text = self.normalise(text)
         elif text.isalpha() and len(text) <= MAX_TOKEN:
             return [text]
         forms: list[str] = _word_pattern().findall(text, concurrent=False)
