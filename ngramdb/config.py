@@ -1,136 +1,106 @@
-"""Settings, checked once whether they come from a flag, a Python call or `ngramdb.toml`."""
+"""The settings that `ngramdb.toml` and the NGRAMDB_* variables give, for commands and Python alike."""
 
-import codecs
 import os
-import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ngramdb.errors import NgramdbError, UsageError, check_choice, check_range
+from ngramdb.errors import NgramdbError, UsageError
+from ngramdb.options import FILTERS as FILTERS
+from ngramdb.options import MAX_ORDER as MAX_ORDER
+from ngramdb.options import MIN_MEMORY as MIN_MEMORY
+from ngramdb.options import SETTINGS, STORE, Option
+from ngramdb.options import parse_size as parse_size
 
 FILENAME = "ngramdb.toml"
-MAX_ORDER = 12
-MIN_MEMORY = 500 * 10**6
-FILTERS = ("strict", "slurs", "off")
-UNITS = ("auto", "line", "paragraph")
 
 #: Settings that belong to one ingest of one source.
 SOURCE_KEYS = ("sample", "seed", "unit", "field", "encoding", "exclude")
+_SOURCE = {"path": Option("path", Path, "", ""), **{key: SETTINGS[key] for key in SOURCE_KEYS}}
+
+PathLike = str | os.PathLike[str]
 
 
-def parse_size(size: str | int) -> int:
-    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?(?:([KMGT])(I?))?B?", str(size).upper())
-    if match:
-        number = int(float(match[1]) * (1024 if match[3] else 1000) ** " KMGT".index(match[2] or " "))
-        if number >= MIN_MEMORY:
-            return number
-    raise UsageError(f"memory cannot be {size!r}; give a size of 500MB or more, such as 2GB")
-
-
-def _check_sample(name: str, value: Any) -> None:
-    number = isinstance(value, int | float) and not isinstance(value, bool)
-    if not (number and 0 < value <= 1):
-        example = f"{value / 100:g} for {value:g}%" if number and 1 < value <= 100 else "0.3 for 30%"
-        shown = f"{value:g}" if number else repr(value)
-        raise UsageError(f"{name} cannot be {shown}; give a fraction above 0 and up to 1, such as {example}")
-
-
-def _check_text(name: str, value: Any) -> None:
-    if not isinstance(value, str) or not value:
-        raise UsageError(f"{name} cannot be {value!r}; give some text, in quotes")
-
-
-def _check_texts(name: str, value: Any) -> None:
-    if not isinstance(value, list) or not all(isinstance(each, str) and each.strip("./") for each in value):
-        raise UsageError(f'{name} cannot be {value!r}; give a list, such as ["words.txt"]')
-
-
-def _check_encoding(name: str, value: Any) -> None:
-    try:
-        "a".encode(codecs.lookup(value).name)
-    except (LookupError, TypeError, ValueError):
-        raise UsageError(f"{name} {value!r} is not known; try utf-8, utf-16 or windows-1252") from None
-
-
-_CHECKS: dict[str, Callable[[str, Any], object]] = {
-    "store": _check_text,
-    "order": partial(check_range, least=1, most=MAX_ORDER),
-    "tokens": partial(check_choice, choices=("word", "char", "whitespace")),
-    "min_count": partial(check_range, least=1, most=10**9),
-    "sample": _check_sample,
-    "seed": partial(check_range, least=0, most=2**63 - 1),
-    "unit": partial(check_choice, choices=UNITS),
-    "field": _check_text,
-    "encoding": _check_encoding,
-    "exclude": _check_texts,
-    "memory": lambda _, value: parse_size(value),
-    "filter": partial(check_choice, choices=FILTERS),
-    "filter_lists": _check_texts,
-    "semantic_model": _check_text,
-    "cluster": _check_text,
-    "scratch": _check_text,
-}
-
-
-def checked(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings that are not None, or a UsageError for the first wrong one."""
-    given = {key: value for key, value in settings.items() if value is not None}
-    for key, value in given.items():
-        _CHECKS.get(key, _check_text)(key.replace("_", "-"), value)
-    return given
+def expand(path: PathLike) -> Path:
+    """An absolute path. A leading ~ is a home folder only where there is such a user, as in a shell."""
+    return Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 - pathlib's raises, even for ./~name
 
 
 @dataclass(frozen=True)
 class Config:
-    """What `ngramdb.toml` says. Its paths are relative to `folder`."""
+    """Checked settings, by their Python names. Their paths are relative to `folder`."""
 
     folder: Path = field(default_factory=Path.cwd)
     settings: Mapping[str, Any] = field(default_factory=dict)
     sources: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
     @classmethod
-    def load(cls) -> "Config":
-        """The config in the current folder, or an empty one."""
-        path = Path.cwd() / FILENAME
-        if not path.exists():
-            return cls()
-        import tomllib
+    def load(cls, store: PathLike | None = None) -> "Config":
+        """The variables over the current folder's config, for this store or else the one that they name."""
+        settings, sources = _read_file(Path(FILENAME))
+        overrides = _read_variables()
+        if store:
+            overrides["store"] = STORE.check(store)
+        own = settings.get("store", STORE.default)
+        if os.path.realpath(expand(overrides.get("store", own))) != os.path.realpath(expand(own)):
+            settings.pop("filter", None)  # what is fit to offer was decided for that store alone
+        for source in sources.values():
+            source.update((key, overrides[key]) for key in SOURCE_KEYS if key in source and key in overrides)
+        return cls(Path.cwd(), settings | overrides, sources)
 
-        try:
-            table = tomllib.loads(path.read_text("utf-8-sig"))
-            sources = table.pop("sources", {})
-            if not isinstance(sources, dict) or not all(
-                isinstance(entry, dict) and "path" in entry for entry in sources.values()
-            ):
-                raise UsageError('write each source as [sources.NAME], with path = "..." under it')
-            entries = {name: _section(entry, ("path", *SOURCE_KEYS)) for name, entry in sources.items()}
-            return cls(path.parent, _section(table, (*_CHECKS, "sources")), entries)
-        except UsageError as error:
-            raise NgramdbError(f"{FILENAME}: {error}") from None
-        except (OSError, ValueError) as error:
-            raise NgramdbError(f"{FILENAME} cannot be read: {error}; mend it, and save it as UTF-8") from None
-
-    @property
-    def store(self) -> Path:
-        return self.path(os.environ.get("NGRAMDB_STORE") or self.settings.get("store", "ngrams.duckdb"))
+    def get(self, option: Option) -> Any:
+        return self.settings.get(option.name, option.default)
 
     def path(self, name: str) -> Path:
-        return self.folder / Path(name).expanduser()
+        return self.folder / os.path.expanduser(name)  # noqa: PTH111 - as in `expand`
 
 
-def _section(table: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
-    for key in table:
-        if key.replace("-", "_") not in known:
+def _read_variables() -> dict[str, Any]:
+    settings = {}
+    for option in SETTINGS.values():
+        if option.variable and (text := os.environ.get(option.variable)):
+            try:
+                settings[option.name] = option.parse(text)
+            except UsageError as error:
+                raise UsageError(f"{option.variable}: {error}") from None
+    return settings
+
+
+def _read_file(path: Path) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
+    """The general settings, and those of each source."""
+    if not path.exists():
+        return {}, {}
+    import tomllib
+
+    try:
+        table = tomllib.loads(path.read_text("utf-8-sig"))
+        sources = table.pop("sources", {})
+        if not isinstance(sources, dict) or not all(
+            isinstance(entry, dict) and "path" in entry for entry in sources.values()
+        ):
+            raise UsageError('write each source as [sources.NAME], with path = "..." under it')
+        entries = {name: _section(entry, _SOURCE) for name, entry in sources.items()}
+        return _section(table, SETTINGS, "sources"), entries
+    except UsageError as error:
+        raise NgramdbError(f"{FILENAME}: {error}") from None
+    except (OSError, ValueError) as error:
+        raise NgramdbError(f"{FILENAME} cannot be read: {error}; mend it, and save it as UTF-8") from None
+
+
+def _section(table: Mapping[str, Any], known: Mapping[str, Option], *subsections: str) -> dict[str, Any]:
+    settings = {}
+    for key, value in table.items():
+        option = known.get(key.replace("-", "_"))
+        if not option:
             from difflib import get_close_matches
 
-            names = [name.replace("_", "-") for name in known]
-            close = get_close_matches(key, names, 1)
-            remedy = f"did you mean '{close[0]}'?" if close else f"the keys here are {', '.join(names)}"
+            keys = [*(each.key for each in known.values()), *subsections]
+            close = get_close_matches(key, keys, 1)
+            remedy = f"did you mean '{close[0]}'?" if close else f"the keys here are {', '.join(keys)}"
             raise UsageError(f"unknown key '{key}'; {remedy}")
-    return checked({key.replace("-", "_"): value for key, value in table.items()})
+        settings[option.name] = option.check(value)
+    return settings
 
 
 TEMPLATE = """\
@@ -151,7 +121,7 @@ store = "ngrams.duckdb"
 # exclude = ["*.png"]
 
 # memory = "2GB"          # the default follows the machine
-# filter = "strict"       # or "slurs", or "off"
+# filter = "strict"       # or "slurs", or "off"; for the store above alone
 # filter-lists = ["more-words.txt"]
 # semantic-model = "HuggingFaceTB/SmolLM2-135M"
 # cluster = "tcp://scheduler:8786"

@@ -4,7 +4,8 @@ import inspect
 
 import typer
 
-from ngramdb.cli import application
+from ngramdb import options
+from ngramdb.cli.commands import application
 
 HEAD = """\
 # Command reference
@@ -24,21 +25,23 @@ def reference():
             lines.append(f"```console\n{example.strip()}\n```\n")
         if command.params:
             lines += ["| Argument or option | Meaning | Variable |", "|---|---|---|"]
-            lines += [*map(_row, command.params), ""]
+            lines += [*(_row(name, each) for each in command.params), ""]
     return "\n".join(lines)
 
 
-def _row(parameter):
+def _row(command, parameter):
     if parameter.param_type_name == "argument":
         usage = parameter.metavar or parameter.name.upper()
     else:
-        usage = parameter.opts[0] + (
+        usage = ", ".join([parameter.opts[0], *parameter.secondary_opts]) + (
             "" if parameter.is_flag else f" {parameter.metavar or parameter.name.upper()}"
         )
     meaning = parameter.help or ""
     if parameter.default not in (None, "") and parameter.default is not False and "Default" not in meaning:
         meaning += f" Default: {parameter.default}."
-    variable = f"`{parameter.envvar}`" if parameter.envvar else ""
+    declared = options.find(command, parameter.name)
+    variable = parameter.envvar or (declared and declared.variable)
+    variable = f"`{variable}`" if variable else ""
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in (f"`{usage}`", meaning, variable)) + " |"
 
 

@@ -1,6 +1,5 @@
 """Tables, JSON and progress. Results go to stdout; progress goes to stderr."""
 
-import atexit
 import json
 import re
 import sys
@@ -77,10 +76,10 @@ def progress(stage: str, done: int, total: int) -> None:
         from rich.console import Console
         from rich.progress import Progress
 
-        _bars.append(Progress(console=Console(stderr=True), transient=True, redirect_stdout=False))
+        console = Console(file=sys.stderr)  # the terminal, even once Ctrl-C has replaced sys.stderr
+        _bars.append(Progress(console=console, transient=True, redirect_stdout=False, redirect_stderr=False))
         _bars[0].add_task(stage)
         _bars[0].start()
-        atexit.register(end_progress)
     _bars[0].update(_bars[0].task_ids[0], description=stage, completed=done, total=max(total, 1))
 
 

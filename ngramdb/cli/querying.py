@@ -10,9 +10,10 @@ from typing import Annotated, Any
 
 import typer
 
-from ngramdb.cli import output
-from ngramdb.cli.options import Json, StorePath, open_store
+from ngramdb.cli import inputs, output
+from ngramdb.cli.options import Json, StorePath, open_store, options_of
 from ngramdb.errors import UsageError
+from ngramdb.store import Store
 from ngramdb.text.csv_escape import as_text_cell
 
 _PAGE = 1000
@@ -35,6 +36,11 @@ def info(store: StorePath = None, json: Json = False) -> None:
         )
     else:
         output.say("This is a counts-only copy. Unless it is pruned, its rare n-grams still quote the text.")
+    if not facts["compiled"]:
+        output.say(
+            "The kernel is uncompiled, so queries are many times slower. "
+            "Install a C compiler, then install ngramdb again."
+        )
 
 
 def print_sources(sources: Iterable[dict[str, Any]]) -> None:
@@ -53,14 +59,14 @@ def print_rows(facts: dict[str, Any]) -> None:
     output.say(f"\n{output.printable(facts['store'])}: {store}, with an index of {index}.")
 
 
+@options_of(Store.sql)
 def sql(
     query: Annotated[str, typer.Argument(help="DuckDB SQL, or - to read it from stdin.")],
-    attach: Annotated[
-        list[str] | None, typer.Option(metavar="PATH", help="Another store to read, under its file's stem.")
-    ] = None,
+    *,
     csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
     store: StorePath = None,
     json: Json = False,
+    **given: Any,
 ) -> None:
     """Run read-only SQL against the store.
 
@@ -68,7 +74,7 @@ def sql(
     """
     if csv and json:
         raise UsageError("choose one of --csv and --json")
-    result = open_store(store).sql(sys.stdin.read() if query == "-" else query, attach=attach or ())
+    result = open_store(store).sql(inputs.text(query), **given)
     (_print_objects if json else _print_csv if csv else _print_pages)(list(result.keys()), result)
 
 

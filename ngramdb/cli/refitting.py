@@ -1,32 +1,30 @@
 """The command that fits semantic ranking to a store."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from ngramdb.cli import output
-from ngramdb.cli.options import Encoding, Field, Json, SemanticModel, StorePath, Unit, open_store
-from ngramdb.store.suggesting import REFIT_WORDS
+from ngramdb.cli.options import Json, SemanticModel, StorePath, open_store, options_of
+from ngramdb.store import Store
 
 _RANKINGS = {"counts": "counts alone", "shipped": "shipped weights", "refitted": "refitted weights"}
 
 
+@options_of(Store.refit)
 def refit(
     paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Text that was not ingested.")],
-    words: Annotated[int, typer.Option(metavar="N", help="The most words to read.")] = REFIT_WORDS,
-    unit: Unit = None,
-    field: Field = None,
-    encoding: Encoding = None,
+    *,
     semantic_model: SemanticModel = None,
     store: StorePath = None,
     json: Json = False,
+    **given: Any,
 ) -> None:
     """Fit how --semantic weighs the model against the counts, on held-out text.
 
     Example: ngramdb refit held-out.txt
     """
-    opened = open_store(store, True, semantic_model)
-    report = opened.refit(paths, words=words, unit=unit, field=field, encoding=encoding)
+    report = open_store(store, True, semantic_model).refit(paths, **given)
     if json:
         output.print_json(report)
         return

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ngramdb.cli import output
-from ngramdb.model.smoothing import STUPID_BACKOFF
+from ngramdb.options import STUPID_BACKOFF
 
 Figures = Mapping[str, Any]
 
@@ -71,6 +71,7 @@ def print_evaluation(report: Figures) -> None:
     output.say(f"Scored by {report['method']}; ± is half of a 95% confidence interval.")
     if report["words_tried"] < report["words"]:
         output.say(f"The words tried are an even sample of {report['words']:,}; for more, raise --words.")
+    output.say("Learned text took part." if report["personal"] else "Learned text took no part.")
     if report["semantic"]:
         output.say("Suggestions were re-ranked by meaning. Perplexity is that of the n-grams alone.")
     if report["perplexity"] is None:

@@ -1,77 +1,75 @@
 """Commands that suggest words."""
 
-import io
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from ngramdb.cli import output
-from ngramdb.cli.options import Filter, Json, K, Method, Semantic, SemanticModel, StorePath, open_store
-from ngramdb.errors import NgramdbError, UsageError
-from ngramdb.model.smoothing import KNESER_NEY
+from ngramdb.cli import inputs, output
+from ngramdb.cli.options import Json, Semantic, SemanticModel, StorePath, open_store, options_of
+from ngramdb.errors import UsageError
 from ngramdb.model.suggestion import Suggestion
+from ngramdb.options import KNESER_NEY, METHOD
+from ngramdb.store import Store
 
 SEMANTIC = f"{KNESER_NEY} and the meaning of the text"
 
-Text = Annotated[str | None, typer.Argument(help="What has been typed so far.", show_default=False)]
+Text = Annotated[
+    str | None, typer.Argument(help="What has been typed so far, or - for stdin.", show_default=False)
+]
 Batch = Annotated[
     str | None, typer.Option(metavar="FILE", help="A query a line (- for stdin); prints JSON Lines.")
 ]
 
 
+@options_of(Store.predict)
 def predict(
     text: Text = None,
-    k: K = 5,
-    method: Method = KNESER_NEY,
-    filter: Filter = None,
+    *,
     semantic: Semantic = False,
     semantic_model: SemanticModel = None,
     batch: Batch = None,
     store: StorePath = None,
     json: Json = False,
+    **given: Any,
 ) -> None:
     """Show the best next words after whole words.
 
     Example: ngramdb predict "i want to"
     """
     opened = open_store(store, semantic, semantic_model)
-    suggest = partial(opened.predict, k=k, method=method, filter=filter, semantic=semantic)
-    _answer(suggest, text, batch, SEMANTIC if semantic else method, json)
+    _answer(opened.predict, given | {"semantic": semantic}, text, batch, json)
 
 
+@options_of(Store.complete)
 def complete(
     text: Text = None,
-    k: K = 5,
-    method: Method = KNESER_NEY,
-    filter: Filter = None,
+    *,
     semantic: Semantic = False,
     semantic_model: SemanticModel = None,
-    phrases: Annotated[bool, typer.Option("--phrases", help="Also offer nearly certain phrases.")] = False,
     batch: Batch = None,
     store: StorePath = None,
     json: Json = False,
+    **given: Any,
 ) -> None:
     """Show the best words while typing: a last word with nothing after it is a prefix.
 
     Example: ngramdb complete "i want to g"
     """
     opened = open_store(store, semantic, semantic_model)
-    suggest = partial(opened.complete, k=k, method=method, filter=filter, phrases=phrases, semantic=semantic)
-    _answer(suggest, text, batch, SEMANTIC if semantic else method, json)
+    _answer(opened.complete, given | {"semantic": semantic}, text, batch, json)
 
 
+@options_of(Store.complete)
 def type_(
-    k: K = 5,
-    method: Method = KNESER_NEY,
-    filter: Filter = None,
+    *,
     semantic: Semantic = False,
     semantic_model: SemanticModel = None,
     learn: Annotated[bool, typer.Option("--learn", help="Learn each line that you finish.")] = False,
     store: StorePath = None,
+    **given: Any,
 ) -> None:
     """Type in the terminal, with live suggestions. Tab accepts one, and Ctrl-D leaves."""
     if not sys.stdin.isatty():
@@ -79,7 +77,10 @@ def type_(
     from ngramdb.cli.prompt import lines
 
     opened = open_store(store, semantic, semantic_model)
-    suggest = partial(opened.complete, k=k, method=method, filter=filter, semantic=semantic)
+
+    def suggest(text: str) -> list[Suggestion]:
+        return opened.complete(text, semantic=semantic, **given)
+
     suggest("")  # any error comes before the screen is taken over
     output.end_progress()
     for line in lines(suggest, opened.predictor().index.tokeniser.joiner):
@@ -88,32 +89,26 @@ def type_(
 
 
 def _answer(
-    suggest: Callable[[str], list[Suggestion]], text: str | None, batch: str | None, method: str, json: bool
+    suggest: Callable[..., list[Suggestion]],
+    given: dict[str, Any],
+    text: str | None,
+    batch: str | None,
+    json: bool,
 ) -> None:
     if batch is not None and text is None:
-        _answer_batch(suggest, batch)
-    elif text is None or batch is not None:
+        for line in inputs.lines(batch):
+            output.print_json(_result(line, suggest(line, **given)))
+            if batch == inputs.STDIN:  # the program at the other end may wait for each answer
+                sys.stdout.flush()
+        return
+    if text is None or batch is not None:
         raise UsageError('give either some text, in quotes, as in "i want to", or --batch FILE')
-    elif json:
-        output.print_json(_result(text, suggest(text)))
+    text = inputs.text(text)
+    found = suggest(text, **given)
+    if json:
+        output.print_json(_result(text, found))
     else:
-        print_suggestions(suggest(text), method)
-
-
-def _answer_batch(suggest: Callable[[str], list[Suggestion]], name: str) -> None:
-    try:
-        binary = sys.stdin.buffer if name == "-" else Path(name).open("rb")  # noqa: SIM115
-    except OSError as error:
-        raise NgramdbError(f"cannot read {name} ({error.strerror}); check the path") from error
-    try:
-        with io.TextIOWrapper(binary, "utf-8-sig") as lines:
-            for line in lines:
-                text = line.removesuffix("\n")
-                output.print_json(_result(text, suggest(text)))
-                if name == "-":  # the program at the other end may wait for each answer
-                    sys.stdout.flush()
-    except UnicodeError as error:
-        raise NgramdbError(f"{name} is not UTF-8 text; save it as UTF-8") from error
+        print_suggestions(found, SEMANTIC if given["semantic"] else given.get("method", METHOD.default))
 
 
 def _result(text: str, suggestions: Sequence[Suggestion]) -> dict[str, Any]:

@@ -1,13 +1,14 @@
 """Commands for the user's own phrases, and their changes to the word filter."""
 
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from ngramdb.cli import output
-from ngramdb.cli.options import Json, StorePath, open_store
+from ngramdb.cli.options import Json, StorePath, open_store, options_of
 from ngramdb.personal import MAX_LEARNED
+from ngramdb.store import Store
 
 Words = Annotated[list[str], typer.Argument(metavar="WORD...")]
 
@@ -21,9 +22,8 @@ def learn(
 
     Example: ngramdb learn "see you at the quayside"
     """
-    if (
-        text == "-"
-    ):  # enough to be over the limit if it is too long; `learn` refuses bytes that did not decode
+    if text == "-":
+        # Enough to be over the limit if it is too long. `learn` refuses bytes that did not decode.
         text = sys.stdin.buffer.read(4 * MAX_LEARNED + 8).decode("utf-8-sig", "surrogateescape")
     count = open_store(store).learn(text)
     output.say(output.as_json({"learned": count}) if json else f"Learned {_phrases(count)}.")
@@ -43,24 +43,26 @@ def learned(store: StorePath = None, json: Json = False) -> None:
         output.say(output.printable(line))
 
 
+@options_of(Store.forget)
 def forget(
     text: Annotated[str | None, typer.Argument(help="A word or phrase.", show_default=False)] = None,
-    all: Annotated[bool, typer.Option("--all", help="Forget every phrase.")] = False,
+    *,
     store: StorePath = None,
     json: Json = False,
+    **given: Any,
 ) -> None:
     """Erase a word or phrase from what was learned, and from the bytes on disk.
 
     Example: ngramdb forget quayside
     """
-    count = open_store(store).forget(text, all=all)
+    count = open_store(store).forget(text, **given)
     output.say(output.as_json({"forgotten": count}) if json else f"Erased from {_phrases(count)}.")
 
 
 def block(words: Words, store: StorePath = None, json: Json = False) -> None:
-    """Never offer a word.
+    """Never offer a word. A * in it stands for any characters.
 
-    Example: ngramdb block moist
+    Example: ngramdb block moist '503-*'
     """
     opened = open_store(store)
     for word in words:

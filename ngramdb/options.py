@@ -1,0 +1,295 @@
+"""Each option, with its default, limits and help.
+
+To add one, declare it here and give a `Store` method a keyword of that name. The command's flag, the key
+in `ngramdb.toml`, the NGRAMDB_* variable and the field of an HTTP request all follow from that.
+"""
+
+import codecs
+import inspect
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import cache
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+from ngramdb.errors import UsageError, check_choice, check_range
+
+KNESER_NEY, MLE, STUPID_BACKOFF, ADDITIVE = METHODS = ("kneser-ney", "mle", "stupid-backoff", "additive")
+FILTERS = ("strict", "slurs", "off")
+MAX_ORDER = 12
+MAX_K = 1_000_000
+MIN_MEMORY = 500 * 10**6
+
+
+@dataclass(frozen=True)
+class Option:
+    #: The Python keyword. The flag and the config's key have - for _.
+    name: str
+    #: bool, int, float, str or Path.
+    type: type
+    #: What stands for the value in the command's help.
+    metavar: str
+    help: str
+    _: KW_ONLY
+    default: Any = None
+    #: The limits of a number, or of a text's length. `above` is a lower limit that is itself refused.
+    least: int = 0
+    above: int | None = None
+    most: int | None = None
+    choices: tuple[str, ...] = ()
+    #: The value is a list of one such value or more.
+    many: bool = False
+    #: Checks a value in place of the type and the limits.
+    validator: Callable[[Any], object] | None = None
+    #: The config can give it and, unless it is a list, so can a variable.
+    setting: bool = False
+    #: The one method that this declaration is for. It hides a general one of the same name.
+    only: str | None = None
+
+    @property
+    def key(self) -> str:
+        return self.name.replace("_", "-")
+
+    @property
+    def variable(self) -> str | None:
+        return f"NGRAMDB_{self.name.upper()}" if self.setting and not self.many else None
+
+    @property
+    def unset(self) -> Any:
+        """The keyword's default. A setting's is None, so that the variable and the config have their say."""
+        return None if self.setting else self.default
+
+    @property
+    def description(self) -> str:
+        """The help, with the choices and the default."""
+        text = self.help
+        if self.choices:
+            text += f" One of {', '.join(self.choices)}."
+        if self.default not in (None, ()) and self.type is not bool:
+            text += f" Default: {','.join(map(str, self.default)) if self.many else self.default}."
+        return text
+
+    def parse(self, text: str) -> Any:
+        """The checked value of a flag or a variable. A list of numbers has commas between them."""
+        if self.type not in (int, float):
+            return self.check(text)
+        value: Any = text
+        try:
+            value = [self.type(each) for each in text.split(",")] if self.many else self.type(text)
+        except ValueError:
+            if self.many:
+                raise self._refusal(text, "numbers and commas") from None
+        return self.check(value)
+
+    def check(self, value: Any) -> Any:
+        """The value as a plain Python one, or a UsageError."""
+        if type(value) is self.type is int and self.least <= value <= (self.most or 0) and not self.many:
+            return value  # the commonest case, such as a seed for each generated sentence
+        if not self.many:
+            return self._check_one(value)
+        if self.type is Path and isinstance(value, str | os.PathLike):
+            value = [value]
+        if not isinstance(value, Iterable) or isinstance(value, str | Mapping):
+            raise self._refusal(value, f"a list, such as [{value!r}]")
+        values = [self._check_one(each) for each in value]
+        if self.default and not values:
+            raise self._refusal(value, "a list of one or more")
+        return values
+
+    def _check_one(self, value: Any) -> Any:
+        if self.validator:
+            self.validator(value)
+        elif self.choices:
+            check_choice(self.key, value, self.choices)
+        elif self.type is int:
+            check_range(self.key, value, self.least, self.most or 2**63 - 1)
+            return int(value)
+        elif self.type is float:
+            return self._check_float(value)
+        elif self.type is bool:
+            if not isinstance(value, bool):
+                raise self._refusal(value, "True or False")
+        elif self.type is Path:
+            if not isinstance(value, str | os.PathLike) or value == "" or "\0" in str(value):
+                raise self._refusal(value, "the name of a file or a folder")
+            return os.fspath(value)
+        elif not isinstance(value, str) or not value:
+            raise self._refusal(value, "some text, in quotes")
+        elif self.most and not 0 < len(value.strip()) <= self.most:
+            raise UsageError(f"{self.key} must be a word or a phrase, of 1 to {self.most} characters")
+        return value
+
+    def _check_float(self, value: Any) -> float:
+        number: Any = value if isinstance(value, Real) and not isinstance(value, bool) else float("nan")
+        if self.least <= number <= self.most and number != self.above:
+            return float(number)
+        if self.above is None:
+            raise self._refusal(value, f"a number from {self.least} to {self.most}")
+        example = f"{number / 100:g} for {number:g}%" if 1 < number <= 100 else "0.3 for 30%"
+        raise self._refusal(value, f"a fraction above {self.above} and up to {self.most}, such as {example}")
+
+    def _refusal(self, value: Any, wanted: str) -> UsageError:
+        shown = f"{value:g}" if isinstance(value, float) else repr(value)
+        return UsageError(f"{self.key} cannot be {shown}; give {wanted}")
+
+
+def parse_size(size: str | int) -> int:
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?(?:([KMGT])(I?))?B?", str(size).upper())
+    if match:
+        number = int(float(match[1]) * (1024 if match[3] else 1000) ** " KMGT".index(match[2] or " "))
+        if number >= MIN_MEMORY:
+            return number
+    raise UsageError(f"memory cannot be {size!r}; give a size of 500MB or more, such as 2GB")
+
+
+def _check_encoding(name: Any) -> None:
+    try:
+        "a".encode(codecs.lookup(name).name)
+    except (LookupError, TypeError, ValueError):
+        raise UsageError(f"encoding {name!r} is not known; try utf-8, utf-16 or windows-1252") from None
+
+
+def _check_glob(glob: Any) -> None:
+    if not isinstance(glob, str) or not glob.strip("./"):
+        raise UsageError(f"exclude cannot be {glob!r}; give a name or a pattern, such as *.png")
+
+
+def _check_holdout(share: Any) -> None:
+    if not isinstance(share, float) or not 0 < share < 1:
+        raise UsageError(f"holdout cannot be {share!r}; give a fraction between 0 and 1, such as 0.05")
+
+
+# The declarations are laid out by hand, as a table: what the option is, then its default and limits.
+# fmt: off
+
+STORE = Option("store", Path, "PATH", "The store.", default="ngrams.duckdb", setting=True)
+MEMORY = Option("memory", str, "SIZE", "The most to use, such as 1GB. Default: follows the machine.",
+                validator=parse_size, setting=True)
+
+# Reading text
+UNIT = Option("unit", str, "UNIT", "What a record is.",
+              default="auto", choices=("auto", "line", "paragraph"), setting=True)
+FIELD = Option("field", str, "NAME", "The text's column in JSON Lines, CSV, TSV or Parquet.", setting=True)
+ENCODING = Option("encoding", str, "NAME", "Such as utf-16 or windows-1252.",
+                  default="utf-8", validator=_check_encoding, setting=True)
+EXCLUDE = Option("exclude", str, "GLOB", "Files to leave out, such as '*.png'. Repeat for more.",
+                 validator=_check_glob, many=True, setting=True)
+SAMPLE = Option("sample", float, "RATE", "The share of records to keep.",
+                default=1.0, above=0, most=1, setting=True)
+SEED = Option("seed", int, "N", "Chooses the sample.", default=0, most=2**63 - 1, setting=True)
+
+# Counting
+ORDER = Option("order", int, "N", f"The longest n-gram, up to {MAX_ORDER}.",
+               default=4, least=1, most=MAX_ORDER, setting=True)
+TOKENS = Option("tokens", str, "KIND", "What a token is.",
+                default="word", choices=("word", "char", "whitespace"), setting=True)
+MIN_COUNT = Option("min_count", int, "N", "Drop n-grams seen less often.",
+                   default=1, least=1, most=10**9, setting=True)
+SOURCE = Option("source", str, "NAME", "Name the source. Default: the path's stem.", only="ingest")
+CLUSTER = Option("cluster", str, "ADDRESS", "Count on Dask: tcp://HOST:PORT, local or off.",
+                 default="off", setting=True)
+SCRATCH = Option("scratch", Path, "URL",
+                 "A folder or URL for working files, open to every worker. Default: by the store.",
+                 setting=True)
+PARQUET = Option("parquet", Path, "URL", "Write a Parquet data set to this new folder instead of the store.")
+DISCARD_EDITS = Option("discard_edits", bool, "", "Recount even over rows that were edited in SQL.",
+                       default=False)
+
+# Suggesting
+K = Option("k", int, "N", "How many words.", default=5, least=1, most=MAX_K)
+METHOD = Option("method", str, "NAME", "The smoothing.", default=KNESER_NEY, choices=METHODS)
+FILTER = Option("filter", str, "LEVEL", "Words never offered.",
+                default="strict", choices=FILTERS, setting=True)
+FILTER_LISTS = Option("filter_lists", Path, "FILE", "Further words never offered.", many=True, setting=True)
+PERSONAL = Option("personal", bool, "", "Whether learned text takes part. It does by default.", default=True)
+PHRASES = Option("phrases", bool, "", "Also offer nearly certain phrases, after the k words.", default=False)
+SEMANTIC = Option("semantic", bool, "", "Also use the meaning of the whole text.")
+SEMANTIC_MODEL = Option("semantic_model", str, "MODEL", "A causal model's name or folder.",
+                        default="HuggingFaceTB/SmolLM2-135M", setting=True)
+
+# Teaching
+ALL = Option("all", bool, "", "Forget every phrase.", default=False)
+REFIT_WORDS = Option("words", int, "N", "The most words to read.",
+                     default=5000, least=100, most=50_000, only="refit")
+
+# Generating
+LENGTH = Option("length", int, "N", "Tokens after the prompt. Default: one sentence.", most=10_000_000)
+COUNT = Option("count", int, "N", "How many texts.", least=1, most=1_000_000)
+TEMPERATURE = Option("temperature", float, "T", "Below 1 favours likely words; above 1, rare ones.",
+                     default=1.0, most=100)
+TOP_K = Option("top_k", int, "K", "Draw from the K likeliest words only.", least=1, most=10**9)
+TOP_P = Option("top_p", float, "P", "Draw from the likeliest words that add up to P.", above=0, most=1)
+CONTAINING = Option("containing", str, "WORD", "Grow the text from this word or phrase.", most=256)
+NOVEL = Option("novel", bool, "", "Copy no long run from the corpus.", default=False)
+MIN_WORDS = Option("min_words", int, "N", "The fewest words in a text.", most=10_000_000)
+MAX_CHARS = Option("max_chars", int, "N", "The most characters in a text.", least=1, most=10**9)
+GENERATE_METHOD = replace(METHOD, default=MLE, only="generate")
+GENERATE_SEED = replace(SEED, help="The same seed and options give the same text.",
+                        default=None, setting=False, only="generate")
+GENERATE_ORDER = replace(ORDER, help="2 is a first-order chain. Default: the store's.",
+                         default=None, setting=False, only="generate")
+
+# Measuring. A neural model takes far longer over each word, so it is tried on fewer.
+WORDS_TRIED, SEMANTIC_WORDS_TRIED = 20_000, 1_000
+START = Option("start", bool, "", "Whether a line starts a record. It does by default.", default=True)
+END = Option("end", bool, "", "Whether the end of a line is scored. It is by default.", default=True)
+EVALUATE_K = replace(K, help="The k of top-k accuracy.", only="evaluate")
+EVALUATE_WORDS = Option("words", int, "N",
+                        "Words to try for accuracy and keystrokes; 0 for perplexity alone. "
+                        f"Default: {WORDS_TRIED}, or {SEMANTIC_WORDS_TRIED} with --semantic.",
+                        most=10**8, only="evaluate")
+EVALUATE_SEED = replace(SEED, help="Chooses those words.", setting=False, only="evaluate")
+ORDERS = replace(ORDER, name="orders", metavar="N,N...", help="The orders to try.",
+                 default=(1, 2, 3, 4, 5), many=True, setting=False)
+SAMPLES = replace(SAMPLE, name="samples", metavar="RATE,RATE...", help="The rates to try.",
+                  default=(0.1, 0.3, 0.6, 1.0), many=True, setting=False)
+HOLDOUT = Option("holdout", float, "RATE", "The share of records to test on.",
+                 default=0.05, validator=_check_holdout)
+CHART = Option("chart", Path, "FILE", "A .png, .svg or .pdf. Default: a new study.png.")
+STUDY_WORDS = replace(EVALUATE_WORDS, help="Held-out words to try on each build.",
+                      default=WORDS_TRIED, least=1, only="study")
+STUDY_ORDER = replace(ORDER, help="The order at which rates and sources are tried.", only="study")
+STUDY_SEED = replace(SEED, help="Chooses the split and the samples.", only="study")
+
+# Querying and exporting
+ATTACH = Option("attach", Path, "PATH", "Another store to read, under its file's stem.",
+                default=(), many=True)
+FORMAT = Option("format", str, "NAME", "What to write, if the file's ending does not say.",
+                choices=("arpa", "parquet", "csv", "duckdb"))
+KEEP_PRIVATE = Option("keep_private", bool, "",
+                      "In a duckdb copy, keep the n-grams that hold e-mail addresses, long numbers and such.",
+                      default=False)
+EXPORT_MIN_COUNT = replace(MIN_COUNT, help="Leave out n-grams seen less often. Default: 1, or 2 for duckdb.",
+                           default=None, setting=False, only="export")
+
+# fmt: on
+
+_DECLARED = {(each.only, each.name): each for each in list(globals().values()) if isinstance(each, Option)}
+
+#: What the config can give, by name.
+SETTINGS = {name: option for (only, name), option in _DECLARED.items() if option.setting and not only}
+
+
+def find(command: str, name: str) -> Option | None:
+    return _DECLARED.get((command, name)) or _DECLARED.get((None, name))
+
+
+@cache
+def of(method: Callable[..., Any]) -> tuple[Option, ...]:
+    """The options of a method, such as `Store.predict`, in its order. Its text or paths are not options."""
+    found = (find(method.__name__, name) for name in inspect.signature(method).parameters)
+    return tuple(option for option in found if option)
+
+
+def checked(method: Callable[..., Any], arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """A call's options, from its `locals()`. None stands for the default; those left unset are left out."""
+    values = {}
+    for option in of(method):
+        if arguments[option.name] is not None:
+            values[option.name] = option.check(arguments[option.name])
+        elif option.unset is not None:
+            values[option.name] = option.unset
+    return values
