@@ -31,7 +31,9 @@ class Keywords(TypedDict, total=False):
 
 
 #: The declaration of each keyword.
-DECLARED = {name: option for name in ("count", *Keywords.__annotations__) if (option := find("generate", name))}
+DECLARED = {
+    name: option for name in ("count", *Keywords.__annotations__) if (option := find("generate", name))
+}
 
 _Fields: Any = make_dataclass(
     "_Fields", [(name, Any, 1 if name == "count" else option.unset) for name, option in DECLARED.items()]
