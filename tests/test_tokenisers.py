@@ -1,5 +1,10 @@
+import subprocess
+import sys
+import unicodedata
+
 import pyarrow as pa
 import pytest
+import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -33,6 +38,37 @@ def test_word_rules(rule, text, words):
 @pytest.mark.parametrize("name", ["word", "whitespace"])
 def test_long_tokens_are_cut(name):
     assert list(map(len, TOKENISERS[name].split("x" * (2 * MAX_TOKEN + 5)))) == [MAX_TOKEN, MAX_TOKEN, 5]
+
+
+MARKS = "\u0301\u0316\u0344\u0f73\u0f71\u0338\u093e=≠🇫"
+
+
+@settings(max_examples=100)
+@given(
+    st.lists(st.sampled_from(["a", "é", "ᾂ", " "]) | st.text(MARKS, min_size=30, max_size=90)).map("".join)
+)
+def test_long_runs_of_marks_are_composed_as_unicode_says(text):
+    assert WORD.normalise(text) == unicodedata.normalize("NFC", text)
+
+
+@settings(max_examples=100)
+@given(st.lists(st.sampled_from(["🇫", "🇮", "🇫🇮🇸🇪", "\ufe0f", "👍"]), max_size=30).map("".join))
+def test_flags_are_paired_as_unicode_says(text):
+    assert WORD.split(text) == regex.findall(r"\X", text)
+
+
+@pytest.mark.parametrize("unit", ["🇫🇮", "\u0f73", "\u0301\u0316", "\u0344\u094d"], ids=ascii)
+def test_very_long_runs_are_tokenised(unit):
+    """In quadratic time, each of these would take from minutes to hours."""
+    program = f"""
+from ngramdb.text.tokenisers import WORD
+text = "q" + {unit!a} * 300_000
+print(len("".join(WORD.split(text))), len(WORD.tail(text, 3)) >= 3)
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True, timeout=120).split() == [
+        str(1 + 300_000 * len(unicodedata.normalize("NFD", unit))),
+        "True",
+    ]
 
 
 awkward = st.lists(

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from ngramdb.text.markers import BREAK, START, escape
@@ -29,12 +30,14 @@ _JOINT = r"""
          | (?=[\w.-]{1,64}@\w) | (?<=\w@[\w.-]{1,64}) )
 """
 # The first line is a short cut for the commonest cases, which the others would split alike.
+# Flags are paired here, because \X counts back to the start of their run for each one.
 _WORD = rf"""
     \n | [A-Za-z]++ (?=[\n,;!?")]|\.\n) | [,;"] (?![^\x00-\x7f])
   | (?:[Hh]ttps?://|[Ww]ww\.) [^{_GAP}<>"]* [\w/]
   | [@\#]? {_RUN} (?: (?:{_JOINT}) {_RUN} )*+
   | [{_KANA}]+
   | \.+ | -+ | !+ | \?+ | \*+ | _+
+  | \p{{Regional_Indicator}}{{2}} (?=\p{{Regional_Indicator}})
   | (?=[^{_GAP}]) \X
 """
 _RESPELLINGS = (
@@ -44,6 +47,15 @@ _RESPELLINGS = (
     *((mark, "") for mark in "\ufeff\u00ad\u2060\u200e\u200f"),
     ("…", "..."),
 )
+# `re` has no class for combining marks. This wider one takes in symbols too, which sorting leaves in place.
+_MANY_MARKS = r"[^\w\s\x00-\x7f]{32,}"
+
+
+def _sorted_marks(run: re.Match[str]) -> str:
+    """Combining marks in canonical order. `unicodedata` gives the same, but by a quadratic insertion sort."""
+    decomposed = "".join(unicodedata.normalize("NFD", char) for char in run[0])
+    stretches = groupby(decomposed, lambda char: unicodedata.combining(char) > 0)
+    return "".join("".join(sorted(chars, key=unicodedata.combining)) for _, chars in stretches)
 
 
 @cache
@@ -95,7 +107,7 @@ class WordTokeniser(Tokeniser):
         """Text with straight quotes, without invisible marks, and composed."""
         for mark, spelling in _RESPELLINGS:
             text = text.replace(mark, spelling)
-        return unicodedata.normalize("NFC", text)
+        return unicodedata.normalize("NFC", re.sub(_MANY_MARKS, _sorted_marks, text))
 
     def split(self, text: str) -> list[str]:
         if not text.isascii():
