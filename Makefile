@@ -4,7 +4,8 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint requirements.lock
 TORCH := $(shell grep '^torch==' requirements.lock | cut -d' ' -f1)
 
-KERNEL := $(wildcard ngramdb/kernel/*.py ngramdb/kernel/*.pxd) setup.py
+TYPES := $(wildcard ngramdb/*/*.pxd)
+KERNEL := $(TYPES) $(TYPES:.pxd=.py) setup.py
 
 .PHONY: demo test lint bench lock docs browser kernel
 

@@ -17,6 +17,8 @@ LINKED = {"ngramdb.ingest": "ingest", "ngramdb.migrations": "migrations"}
 RUNTIME = "ngramdb.kernel._runtime"
 # Without fused multiply-adds, floating point gives the very results that Python does.
 FLAGS = ["-O2", "-g0", "-ffp-contract=off"]
+if sys.platform == "darwin":
+    FLAGS.append("-Dst_ctim=st_ctimespec")
 DIRECTIVES = {
     "language_level": 3,
     "annotation_typing": False,  # the annotations are mypy's, and the .pxd files are Cython's
@@ -52,8 +54,8 @@ class BuildKernel(build_ext):
 
 
 modules = [
-    Extension(f"ngramdb.kernel.{path.stem}", [str(path.with_suffix(".py"))], extra_compile_args=FLAGS)
-    for path in sorted(Path("ngramdb/kernel").glob("*.pxd"))
+    Extension(".".join(path.with_suffix("").parts), [str(path.with_suffix(".py"))], extra_compile_args=FLAGS)
+    for path in sorted(Path("ngramdb").glob("*/*.pxd"))
 ]
 Path("build/cython").mkdir(parents=True, exist_ok=True)
 modules.append(Extension(RUNTIME, ["build/cython/_runtime.c"], extra_compile_args=FLAGS))

@@ -10,8 +10,8 @@ import sqlalchemy as sa
 
 from ngramdb.database import schema
 from ngramdb.database.catalogue import Source
-from ngramdb.index.arrays import ROWS, Grams, table_rows
-from ngramdb.index.trie import Index
+from ngramdb.index.index import Index
+from ngramdb.index.rows import ROWS, NgramDecoder, table_rows, unpack
 from ngramdb.ingest.chunks import Trie
 from ngramdb.jobs.workers import Scratch
 from ngramdb.progress import Progress
@@ -22,7 +22,8 @@ _TOKENS = pa.schema({"source": pa.string(), "block": pa.int64(), "piece": pa.int
 
 def load(connection: sa.Connection, index: Index, trie: Trie, progress: Progress) -> None:
     schema.create_count_tables(connection, index.order, index.tokeniser)
-    total, done = sum(len(level.words) for level in index.levels), 0
+    total, done = sum(map(index.trie.size, range(1, index.order + 1))), 0
+    decoder = NgramDecoder(trie.words, index.tokeniser)
 
     def reported(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         nonlocal done
@@ -33,11 +34,11 @@ def load(connection: sa.Connection, index: Index, trie: Trie, progress: Progress
 
     progress("write tables", 0, total)
     for n in range(1, index.order + 1):
-        _stream(connection, schema.count_table(n), ROWS, reported(table_rows(index, n)))
+        _stream(connection, schema.count_table(n), ROWS, reported(table_rows(index, decoder, n)))
 
     forms = pa.table({"word": trie.words, "form": trie.usual})
     _insert(connection, "ngramdb_forms", forms.filter(pc.not_equal(trie.usual, "")))
-    for table, rows in _pruned(index, trie):
+    for table, rows in _pruned(index, decoder, trie):
         _insert(connection, table, rows)
     orders, weights = trie.pruned_count_of_counts.nonzero()
     spectra = {"n": orders + 1, "weight": weights + 1, "grams": trie.pruned_count_of_counts[orders, weights]}
@@ -76,24 +77,20 @@ def _stream(
         raise failures[0]
 
 
-def _pruned(index: Index, trie: Trie) -> Iterator[tuple[str, pa.Table]]:
+def _pruned(index: Index, decoder: NgramDecoder, trie: Trie) -> Iterator[tuple[str, pa.Table]]:
     """What pruned rows gave to the n-grams that are left, so that the tables alone define the model."""
-    grams = Grams.of(index)
     for n, chunks in enumerate(trie.levels):
         first = 0
         for chunk in chunks:
-            if chunk.maxima.get("lost_count"):
-                columns = chunk.load()
-                table = {
-                    "n": np.full(chunk.size, n + 1),
-                    "context": grams.as_contexts(n, first, first + chunk.size),
-                }
+            if chunk.maxima.get("lost_count") or chunk.maxima.get("lost_repeats"):
+                columns, (grams, _) = chunk.load(), unpack(index, n, first, first + chunk.size)
+                table = {"n": np.full(chunk.size, n + 1), "context": decoder.contexts(grams, n)}
                 table |= {name: columns[name] for name in ("lost_count", "lost_weight")}
                 yield "ngramdb_pruned", pa.table(table).filter(columns["lost_count"] > 0)
-            if chunk.maxima.get("lost_repeats"):
-                rows = pa.Table.from_batches(grams.rows(n, chunk.load()["lost_repeats"], first))
-                rows = rows.rename_columns({"count": "lost_repeats"})
-                yield "ngramdb_pruned_repeats", rows.append_column("n", [np.full(len(rows), n)])
+                if columns["lost_repeats"].any():
+                    rows = pa.table(decoder.rows(grams, columns["lost_repeats"]))
+                    rows = rows.rename_columns({"count": "lost_repeats"})
+                    yield "ngramdb_pruned_repeats", rows.append_column("n", [np.full(len(rows), n)])
             index.release()
             first += chunk.size
 

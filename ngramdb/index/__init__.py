@@ -1,4 +1,4 @@
-"""The prediction index: a memory-mapped cache of the count tables, laid out as a trie.
+"""The prediction index: a memory-mapped cache of the count tables. The kernel reads its columns.
 
-Reading it needs the standard library alone, so that a prediction does not pay for importing NumPy.
+Opening it needs neither NumPy nor DuckDB, so that a prediction does not pay for importing them.
 """

@@ -4,8 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ngramdb.files import Files, Stamp, copy_access
-from ngramdb.index import file
-from ngramdb.index.trie import Index
+from ngramdb.index.file import Damaged, IndexFile, seal
+from ngramdb.index.index import Index
 
 
 def find(files: Files, stamp: Stamp) -> Index | None:
@@ -20,11 +20,14 @@ def find(files: Files, stamp: Stamp) -> Index | None:
 
 
 def _matching(path: Path, stamp: Stamp) -> Index | None:
-    found = file.read(path)
-    return Index(*found) if found and found[1].get("stamp") == stamp else None
+    try:
+        file = IndexFile(path)
+        return Index(file) if file.footer.get("stamp") == stamp else None
+    except (Damaged, OSError, ValueError, LookupError, TypeError):  # missing, unreadable, or not ours
+        return None
 
 
 def bind(path: Path, index: Index, stamp: Stamp) -> None:
     """Record in the index at `path` which state of the store it was made from."""
     index.footer["stamp"] = stamp
-    file.seal(path, index.footer["body"], index.footer)
+    seal(path, index.footer)

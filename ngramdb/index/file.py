@@ -1,49 +1,107 @@
-"""The index's container: named flat columns, then a JSON footer that says where each one lies."""
+"""The index's container: a body of columns, then a JSON footer that says where each one lies.
+
+The footer holds a checksum of the whole body, and is followed by a checksum of its own.
+"""
 
 import json
 import mmap
 import os
 import struct
+import time
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from ngramdb.files import user_cache
+
 #: The last byte is the layout's version. An index of another version is rebuilt, never migrated.
-_MAGIC = b"ngramdb\x01"
+_MAGIC = b"ngramdb\x02"
 _TRAILER = struct.Struct("<QI8s")
-_SAMPLES = 64
-_SAMPLE_BYTES = 1 << 15
+_READ = 1 << 20
+#: A smaller body is verified at each opening, which takes about a millisecond.
+_REMEMBERED = 8 << 20
+#: Two writes within one tick of the file system's clock leave the same time on a file.
+_TICK_NS = 2_000_000_000
 
 
-def _checksum(descriptor: int, body: int, footer: bytes) -> int:
-    """Covers the footer and evenly spread samples of the body: all of a body of up to 2 MB.
-
-    They are read, not mapped, since the kernel would map megabytes around each one.
-    """
-    checksum = zlib.crc32(footer)
-    for at in range(0, body, max(_SAMPLE_BYTES, body // _SAMPLES)):
-        checksum = zlib.crc32(os.pread(descriptor, min(_SAMPLE_BYTES, body - at), at), checksum)
-    return checksum
+class Damaged(Exception):
+    """The file is not an index of this version as it was written."""
 
 
-def read(path: Path) -> tuple[mmap.mmap, dict[str, Any]] | None:
-    """The mapped file and its footer, or None when it is missing, foreign or damaged."""
-    try:
-        with path.open("rb") as file:
-            data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-            body, checksum, magic = _TRAILER.unpack(data[-_TRAILER.size :])
-            if magic != _MAGIC or body > len(data):
-                return None
-            footer = data[body : -_TRAILER.size]
-            return (data, json.loads(footer)) if _checksum(file.fileno(), body, footer) == checksum else None
-    except (FileNotFoundError, PermissionError, ValueError, struct.error):
-        return None
+class IndexFile:
+    """An index that has been verified, open and mapped."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        self.footer = _footer(self.descriptor)
+        self._verified = ""
+
+    def __del__(self) -> None:
+        with suppress(AttributeError, TypeError):  # it never opened, or Python is exiting
+            os.close(self.descriptor)
+
+    def map(self) -> mmap.mmap:
+        if not self.is_intact():
+            raise Damaged
+        return mmap.mmap(self.descriptor, self.footer["body"], access=mmap.ACCESS_READ)
+
+    def is_intact(self) -> bool:
+        """Whether the body is as it was written. It is read once for each state of the file, and the verdict
+        on a large one is kept in the user's cache, so that the next process starts at once."""
+        status, checksum = os.fstat(self.descriptor), self.footer["checksum"]
+        identity = f"{status.st_dev} {status.st_ino} {status.st_size} {status.st_ctime_ns} {checksum}"
+        if identity == self._verified:
+            return True
+        note = user_cache() / f"{zlib.crc32(os.fsencode(self.path)):08x}.verified"
+        is_large = self.footer["body"] > _REMEMBERED
+        with suppress(OSError):
+            if is_large and note.read_bytes() == identity.encode():
+                self._verified = identity
+                return True
+        # A time with no fraction of a second is from a coarse clock.
+        tick = _TICK_NS // 100 if status.st_ctime_ns % 10**9 else _TICK_NS
+        is_settled = time.time_ns() > status.st_ctime_ns + tick
+        if body_checksum(self.descriptor, self.footer["body"]) != checksum:
+            return False
+        if is_settled:
+            self._verified = identity
+            if is_large:
+                with suppress(OSError):
+                    note.parent.mkdir(0o700, parents=True, exist_ok=True)
+                    note.write_text(identity)
+        return True
 
 
-def seal(path: Path, body: int, footer: dict[str, Any]) -> None:
-    """Write the footer after the first `body` bytes, in place of any that is there."""
+def _footer(descriptor: int) -> dict[str, Any]:
+    end = os.fstat(descriptor).st_size - _TRAILER.size
+    if end < 0:
+        raise Damaged
+    body, checksum, magic = _TRAILER.unpack(os.pread(descriptor, _TRAILER.size, end).ljust(_TRAILER.size))
+    if magic != _MAGIC or not 0 < end - body < _READ:
+        raise Damaged
+    encoded = os.pread(descriptor, end - body, body)
+    if zlib.crc32(encoded) != checksum:
+        raise Damaged
+    footer: dict[str, Any] = json.loads(encoded)
+    return footer | {"body": body}
+
+
+def body_checksum(descriptor: int, size: int) -> str:
+    """The file is read, not mapped: that takes no memory, and a file that is cut short cannot fault."""
+    import xxhash
+
+    digest = xxhash.xxh3_64()
+    for at in range(0, size, _READ):
+        digest.update(os.pread(descriptor, min(_READ, size - at), at))
+    return digest.hexdigest()
+
+
+def seal(path: Path, footer: dict[str, Any]) -> None:
+    """Write the footer after the body, in place of any that is there."""
     encoded = json.dumps(footer).encode()
     with path.open("r+b") as file:
-        file.truncate(body)
-        file.seek(body)
-        file.write(encoded + _TRAILER.pack(body, _checksum(file.fileno(), body, encoded), _MAGIC))
+        file.seek(footer["body"])
+        file.write(encoded + _TRAILER.pack(footer["body"], zlib.crc32(encoded), _MAGIC))
+        file.truncate()

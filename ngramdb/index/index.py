@@ -1,0 +1,45 @@
+"""An open index: its file's columns, handed to the kernel."""
+
+import mmap
+from typing import Any
+
+from ngramdb.index.file import IndexFile
+from ngramdb.kernel.reader import Reader
+from ngramdb.kernel.scoring import Scorer
+from ngramdb.kernel.smoothing import Distribution
+from ngramdb.kernel.trie import Trie
+from ngramdb.kernel.vocabulary import Strings, Vocabulary
+from ngramdb.text.tokenisers import TOKENISERS
+
+
+class Index:
+    def __init__(self, file: IndexFile) -> None:
+        self.file, self.footer, self.data = file, file.footer, file.map()
+        self.tokeniser = TOKENISERS[self.footer["tokens"]]
+        self.trie = Trie(memoryview(self.data).cast("Q"), self.footer["levels"])
+        self.order: int = self.trie.order
+        self.vocabulary = Vocabulary(
+            self._strings("word"),
+            self.column("word_slots"),
+            self._strings("form"),
+            self._strings("plain"),
+            self.column("plain_ids"),
+        )
+        self.reader = Reader(self.vocabulary, self.tokeniser)
+
+    def column(self, name: str) -> Any:
+        start, stop, kind = self.footer["columns"][name]
+        return memoryview(self.data)[start:stop].cast(kind)
+
+    def _strings(self, name: str) -> Strings:
+        return Strings(self.column(f"{name}_offsets"), self.column(f"{name}_data"))
+
+    def distribution(self, method: str) -> Distribution:
+        return Distribution(self.trie, self.footer["discounts"], method)
+
+    def scorer(self, method: str) -> Scorer:
+        return Scorer(self.distribution(method), self.reader)
+
+    def release(self) -> None:
+        """Let go of the pages read so far, so that a scan of the whole index stays small in memory."""
+        self.data.madvise(mmap.MADV_DONTNEED)

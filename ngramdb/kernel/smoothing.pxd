@@ -1,0 +1,27 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+from ngramdb.kernel.trie cimport Trie
+
+@cython.final
+cdef class Distribution:
+    cdef Trie trie
+    cdef readonly str method
+    cdef readonly bint interpolates, is_additive, backs_off, is_mle
+    cdef double factor, additive_mass
+    cdef readonly double floor
+    cdef readonly int64_t outcomes, longest, order
+    cdef double[48] discounts
+    cdef int64_t[12] contexts, stats, first, stop, totals, nodes
+    cdef double[12] scales
+
+    @cython.locals(word=int64_t)
+    cpdef move_to(self, list ids, double weight=*)
+    cdef void weigh(self, double weight) noexcept nogil
+    cdef bint has_layer(self, int64_t depth) noexcept nogil
+    cdef double backoff(self, int64_t depth, int64_t stats) noexcept nogil
+    cdef int64_t value(self, int64_t depth, int64_t node) noexcept nogil
+    cdef double term(self, int64_t depth, int64_t value) noexcept nogil
+    cdef int64_t node(self, int64_t depth, int64_t word) noexcept nogil
+    cpdef double probability(self, int64_t word) noexcept
+    cdef double probability_of_nodes(self) noexcept nogil

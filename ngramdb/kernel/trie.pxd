@@ -1,0 +1,46 @@
+cimport cython
+from libc.stdint cimport int64_t, uint64_t
+
+cdef int64_t _VALUE, _TOTAL, _RANKING, _OVER_1, _OVER_0, _OVER_2, _PRUNED, _STATS, _LEVELS, _LANES
+
+@cython.final
+cdef class Trie:
+    cdef const uint64_t[::1] data
+    cdef readonly int64_t order
+    cdef int64_t word_width
+    cdef int64_t[14] sizes, words_at, flags_at, records_at, stats_at, rankings_at
+    cdef int64_t[14] sum_width, row_width, stats_width
+    cdef int64_t[154] stat_at, stat_width
+    cdef int64_t[11] unlisted
+
+    cpdef int64_t size(self, int64_t n) noexcept
+    cdef int64_t word(self, int64_t n, int64_t node) noexcept nogil
+    cdef int64_t stats(self, int64_t n, int64_t node) noexcept nogil
+    cdef int64_t value(self, int64_t n, int64_t node, bint adjusted) noexcept nogil
+    cdef int64_t total(self, int64_t n, int64_t stats, bint adjusted) noexcept nogil
+    cdef int64_t pruned(self, int64_t n, int64_t stats) noexcept nogil
+    cdef int64_t over(self, int64_t n, int64_t stats, int64_t least) noexcept nogil
+    cdef int64_t ranking_start(self, int64_t n, int64_t stats, bint adjusted) noexcept nogil
+    cdef int64_t ranking_size(self, int64_t n, int64_t stats, bint adjusted) noexcept nogil
+    cdef int64_t first_child(self, int64_t n, int64_t node) noexcept nogil
+    cdef int64_t ranked(self, int64_t n, int64_t at) noexcept nogil
+    cdef int64_t seek(self, int64_t n, int64_t first, int64_t stop, int64_t word) noexcept nogil
+    cdef int64_t among(self, int64_t n, int64_t first, int64_t stop, int64_t word) noexcept nogil
+    cdef int64_t child(self, int64_t n, int64_t node, int64_t word) noexcept nogil
+    @cython.locals(firsts=int64_t[32], sizes=int64_t[32], stops=int64_t[32], lanes=int64_t[32])
+    cdef int children(
+        self, int64_t n, const int64_t[::1] nodes, const int64_t[::1] words, int64_t[::1] found, int64_t count
+    ) except -1 nogil
+    cpdef int64_t find(self, ids) except? -2
+    cpdef int64_t count(self, ids) except -1
+    cpdef int64_t total_count(self) except -1
+    cdef int64_t parent(self, int64_t n, int64_t node) noexcept nogil
+
+    cdef inline int64_t _halve(self, int64_t n, int64_t first, int64_t size, int64_t word) noexcept nogil
+    cdef inline int64_t _if_found(self, int64_t n, int64_t node, int64_t stop, int64_t word) noexcept nogil
+    cdef inline int64_t _stat(self, int64_t n, int64_t stats, int64_t column) noexcept nogil
+    cdef inline int64_t _word(self, int64_t n, int64_t node) noexcept nogil
+    cdef inline int64_t _record(self, int64_t n, int64_t listed) noexcept nogil
+    cdef inline int64_t _listed_before(self, int64_t n, int64_t node) noexcept nogil
+    @cython.locals(one=uint64_t)
+    cdef inline int64_t _read(self, int64_t bit, int64_t width) noexcept nogil

@@ -1,0 +1,228 @@
+"""The counts as a bit-packed trie. This module alone knows how they lie in the index.
+
+Level n has a node for each n-gram, sorted by word ids, and level 0 is the root. A node's children, its next
+words, are a run of the level below. Most n-grams were seen once, and so have one next word, seen once. Such a
+node stores its word and a flag, and nothing else. The others are *listed*:
+
+    words      the last word of each n-gram
+    flags      for each 32 nodes, which of them are listed, and how many nodes before them are
+    records    for each listed node, the children of the listed nodes before it, and its row of `stats`
+    stats      each distinct row of the columns below
+    rankings   for each wide context, the places of its children whose value is over 1, greatest first
+
+A node's *value* is its count, or Kneser-Ney's adjusted count. Every read is held inside the file, and every
+result inside its level, so no content can make a caller read or loop out of bounds.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+#: The columns of `stats`. The first eight are pairs: for counts, then for adjusted counts.
+_VALUE = 0
+_TOTAL = 2  # of the children's values, pruned ones included
+_RANKING = 4  # where in `rankings` a wide context's places start
+_OVER_1 = 6  # how many children have a value over 1
+_OVER_0 = 8  # how many have an adjusted count over 0, and
+_OVER_2 = 9  # over 2
+_PRUNED = 10  # the adjusted counts of the children that were pruned
+_STATS = 11
+#: The stats of a node that is not listed.
+UNLISTED = (1, 1, 1, 1, 0, 0, 0, 0, 1, 0, 0)
+
+#: A context with more children than this is wide.
+NARROW = 32
+#: The root's level, twelve orders, and an empty level under the last.
+_LEVELS = 14
+#: How many searches `children` runs side by side.
+_LANES = 32
+
+
+class Trie:
+    def __init__(self, data: "memoryview[int]", levels: Sequence[Mapping[str, Any]]) -> None:
+        """`data` is the file as 64-bit numbers. `levels` says at which bit each column starts."""
+        if not 2 <= len(levels) < _LEVELS:
+            raise ValueError("the index has no valid order")
+        self.data, self.order, self.unlisted = data, len(levels) - 1, list(UNLISTED)
+        self.word_width = int(levels[1]["size"]).bit_length() & 31
+        bits = 64 * len(data)
+        self.sizes = _padded([level["size"] for level in levels], 1, bits)
+        self.words_at = _padded([level["words"] for level in levels], 1, bits)
+        self.flags_at = _padded([level["flags"] for level in levels], 1, bits)
+        self.records_at = _padded([level["records"] for level in levels], 1, bits)
+        self.stats_at = _padded([level["stats"] for level in levels], 1, bits)
+        self.rankings_at = _padded([level["rankings"] for level in levels], 1, bits)
+        self.sum_width = _padded([level["record_widths"][0] for level in levels], 1, 63)
+        self.row_width = _padded([level["record_widths"][1] for level in levels], 1, 63)
+        widths = [level["stat_widths"] for level in levels]
+        self.stats_width = _padded([sum(row) for row in widths], 1, bits)
+        self.stat_width = _padded([width for row in widths for width in row], _STATS, 63)
+        self.stat_at = _padded([sum(row[:at]) for row in widths for at in range(_STATS)], _STATS, bits)
+
+    def size(self, n: int) -> int:
+        """How many n-grams there are."""
+        return self.sizes[n] if 0 <= n < _LEVELS else 0
+
+    def word(self, n: int, node: int) -> int:
+        """The last word of an n-gram."""
+        return node if n == 1 else min(self._word(n, node), self.sizes[1] - 1)
+
+    def stats(self, n: int, node: int) -> int:
+        """Where a node's stats lie. It is -1 for a node that is not listed."""
+        if not self._read(self.flags_at[n] + (node >> 5 << 6) + (node & 31), 1):
+            return -1
+        record = self._record(n, self._listed_before(n, node))
+        row = self._read(record + self.sum_width[n], self.row_width[n])
+        return self.stats_at[n] + row * self.stats_width[n]
+
+    def value(self, n: int, node: int, adjusted: bool) -> int:
+        """An n-gram's count, or its adjusted count. The node -1, which was never seen, has 0."""
+        return self._stat(n, self.stats(n, node), _VALUE + adjusted) if node >= 0 else 0
+
+    def total(self, n: int, stats: int, adjusted: bool) -> int:
+        """The sum of a context's children's values, pruned ones included."""
+        return self._stat(n, stats, _TOTAL + adjusted)
+
+    def pruned(self, n: int, stats: int) -> int:
+        """The adjusted counts of a context's pruned children."""
+        return self._stat(n, stats, _PRUNED)
+
+    def over(self, n: int, stats: int, least: int) -> int:
+        """How many of a context's children have an adjusted count over 0, 1 or 2."""
+        return self._stat(n, stats, _OVER_0 if least == 0 else _OVER_1 + 1 if least == 1 else _OVER_2)
+
+    def ranking_start(self, n: int, stats: int, adjusted: bool) -> int:
+        return self._stat(n, stats, _RANKING + adjusted)
+
+    def ranking_size(self, n: int, stats: int, adjusted: bool) -> int:
+        return min(self._stat(n, stats, _OVER_1 + adjusted), self.sizes[1])
+
+    def first_child(self, n: int, node: int) -> int:
+        """A node's children run from here to the first child of the next node."""
+        listed = self._listed_before(n, node)
+        first = node - listed + self._read(self._record(n, listed), self.sum_width[n])
+        return max(0, min(first, self.sizes[n + 1]))
+
+    def ranked(self, n: int, at: int) -> int:
+        """An entry of the rankings of level n's contexts: a child's place among its siblings."""
+        return self._read(self.rankings_at[n] + at * self.word_width, self.word_width)
+
+    def seek(self, n: int, first: int, stop: int, word: int) -> int:
+        """The first of some sibling n-grams whose word is not below this one, or `stop`."""
+        if n == 1:
+            return max(first, min(word, stop))
+        size = stop - first
+        while size > 0:
+            first = self._halve(n, first, size, word)
+            size >>= 1
+        return first
+
+    def among(self, n: int, first: int, stop: int, word: int) -> int:
+        """The one of some sibling n-grams that ends in a word, or -1."""
+        return self._if_found(n, self.seek(n, first, stop, word), stop, word)
+
+    def child(self, n: int, node: int, word: int) -> int:
+        """The (n + 1)-gram that a node and a word make, or -1. Either of the two can be -1."""
+        if node < 0 or word < 0 or n >= self.order:
+            return -1
+        if n == 0:
+            return word if word < self.sizes[1] else -1
+        return self.among(n + 1, self.first_child(n, node), self.first_child(n, node + 1), word)
+
+    def children(
+        self, n: int, nodes: "memoryview[int]", words: "memoryview[int]", found: "memoryview[int]", count: int
+    ) -> None:
+        """`child` for many pairs, at a level from 1 on. The searches take turns, so that the processor
+        waits for the memory of them all at once."""
+        firsts = [0] * 32
+        sizes = [0] * 32
+        stops = [0] * 32
+        lanes = [0] * 32
+        count = min(count, len(nodes), len(words), len(found))
+        at = 0
+        while at < count:
+            used = 0
+            while at < count and used < _LANES:
+                found[at] = -1
+                lanes[used] = at
+                used += nodes[at] >= 0 and words[at] >= 0
+                at += 1
+            for lane in range(used):
+                firsts[lane] = self.first_child(n, nodes[lanes[lane]])
+                stops[lane] = self.first_child(n, nodes[lanes[lane]] + 1)
+                sizes[lane] = stops[lane] - firsts[lane]
+            while used:
+                unfinished = 0
+                for lane in range(used):
+                    first, size, stop, pair = firsts[lane], sizes[lane], stops[lane], lanes[lane]
+                    if size > 0:
+                        firsts[unfinished] = self._halve(n + 1, first, size, words[pair])
+                        sizes[unfinished], stops[unfinished], lanes[unfinished] = size >> 1, stop, pair
+                        unfinished += 1
+                    else:
+                        found[pair] = self._if_found(n + 1, first, stop, words[pair])
+                used = unfinished
+
+    def find(self, ids: Sequence[int]) -> int:
+        """The node of an n-gram, or -1."""
+        node = n = 0
+        for word in ids:
+            node = self.child(n, node, word)
+            n += 1  # noqa: SIM113 - enumerate would make it a Python object
+        return node
+
+    def count(self, ids: Sequence[int]) -> int:
+        """How often an n-gram was seen."""
+        return self.value(len(ids), self.find(ids), False) if len(ids) <= self.order else 0
+
+    def total_count(self) -> int:
+        """How many tokens were counted."""
+        return self.total(0, self.stats(0, 0), False)
+
+    def parent(self, n: int, node: int) -> int:
+        """The context of an n-gram."""
+        low, high = 0, self.sizes[n - 1]
+        while high - low > 1:
+            middle = (low + high) >> 1
+            if self.first_child(n - 1, middle) <= node:
+                low = middle
+            else:
+                high = middle
+        return low
+
+    def _halve(self, n: int, first: int, size: int, word: int) -> int:
+        """A step of a binary search, with no branch. It leaves `size >> 1` nodes from the one returned."""
+        return first + (size - (size >> 1)) * (self._word(n, first + (size >> 1)) < word)
+
+    def _if_found(self, n: int, node: int, stop: int, word: int) -> int:
+        return node if node < stop and self.word(n, node) == word else -1
+
+    def _stat(self, n: int, stats: int, column: int) -> int:
+        if stats < 0:
+            return self.unlisted[column]
+        return self._read(stats + self.stat_at[n * _STATS + column], self.stat_width[n * _STATS + column])
+
+    def _word(self, n: int, node: int) -> int:
+        return self._read(self.words_at[n] + node * self.word_width, self.word_width)
+
+    def _record(self, n: int, listed: int) -> int:
+        return self.records_at[n] + listed * (self.sum_width[n] + self.row_width[n])
+
+    def _listed_before(self, n: int, node: int) -> int:
+        block = self.flags_at[n] + (node >> 5 << 6)
+        ones = self._read(block, node & 31)
+        ones -= ones >> 1 & 0x55555555
+        ones = (ones & 0x33333333) + (ones >> 2 & 0x33333333)
+        ones = ((ones + (ones >> 4)) & 0x0F0F0F0F) * 0x01010101 >> 24 & 0xFF
+        return self._read(block + 32, 32) + ones
+
+    def _read(self, bit: int, width: int) -> int:
+        at, shift = bit >> 6, bit & 63
+        if at < 0 or at + 1 >= len(self.data):
+            return 0
+        one = 1
+        return (self.data[at] >> shift | self.data[at + 1] << 1 << (63 - shift)) & ((one << width) - 1)
+
+
+def _padded(numbers: list[int], each: int, most: int) -> list[int]:
+    """Numbers from the footer, held within bounds, with `each` of them for every level there can be."""
+    return ([min(max(number, 0), most) for number in numbers] + [0] * (_LEVELS * each))[: _LEVELS * each]
