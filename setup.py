@@ -18,14 +18,13 @@ RUNTIME = "ngramdb.kernel._runtime"
 # Without fused multiply-adds, floating point gives the very results that Python does.
 FLAGS = ["-O2", "-g0", "-ffp-contract=off"]
 if sys.platform == "darwin":
-    FLAGS.append("-Dst_ctim=st_ctimespec")
+    FLAGS += ["-Dst_ctim=st_ctimespec", "-Dst_mtim=st_mtimespec"]
 DIRECTIVES = {
     "language_level": 3,
     "annotation_typing": False,  # the annotations are mypy's, and the .pxd files are Cython's
     "infer_types": True,
     "initializedcheck": False,
     "wraparound": False,
-    "cdivision": True,
     "auto_pickle": False,
 }
 

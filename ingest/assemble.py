@@ -62,7 +62,11 @@ def _vocabulary(trie: Trie, tokeniser: Tokeniser) -> dict[str, Array]:
     differs = pc.not_equal(plains, trie.words.take(ids))
     table = pa.table({"plain": plains, "id": ids}).filter(differs).sort_by("plain")
     columns = {"plain_ids": table["id"].to_numpy().astype(np.int32)}
-    for name, strings in (("word", trie.words), ("form", trie.usual), ("plain", table["plain"].combine_chunks())):
+    for name, strings in (
+        ("word", trie.words),
+        ("form", trie.usual),
+        ("plain", table["plain"].combine_chunks()),
+    ):
         columns[f"{name}_offsets"], columns[f"{name}_data"] = as_strings(strings)
     slots = columns["word_slots"] = np.zeros(1 << (3 * len(trie.words) // 2).bit_length(), np.int32)
     fill_slots(Strings(columns["word_offsets"].data, columns["word_data"].data), slots.data)

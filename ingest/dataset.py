@@ -23,7 +23,7 @@ from ngramdb.database import schema
 from ngramdb.database.catalogue import Settings
 from ngramdb.errors import NgramdbError
 from ngramdb.files import Files
-from ngramdb.index.arrays import ROWS, Grams
+from ngramdb.index.rows import BATCH, ROWS, NgramDecoder
 from ngramdb.ingest import count, sources, stages
 from ngramdb.ingest.chunks import Chunk
 from ngramdb.jobs.cluster import connect
@@ -116,17 +116,16 @@ def _write_branch(scratch: Scratch, target: Shared, settings: Settings, branch: 
     if branch.above is not None:
         used = branch.above["fanout"] > 0  # a pruned word has no spelling
         levels.insert(0, {key: values[used] for key, values in branch.above.items()})
-    fanouts = [np.array([len(levels[0]["words"])]), *(level["fanout"] for level in levels[:-1])]
-    grams = Grams(
-        [level["words"] for level in levels],
-        [np.append(0, fanout.cumsum(dtype=np.int64)) for fanout in fanouts],
-        scratch.get("spellings")["word"].combine_chunks(),
-        TOKENISERS[settings.tokens],
-    )
+    decoder = NgramDecoder(scratch.get("spellings")["word"].combine_chunks(), TOKENISERS[settings.tokens])
     written = np.zeros((settings.order, 2), np.int64)
-    for n in range(len(levels) - len(branch.chunks) + 1, len(levels) + 1):
-        if (counts := levels[n - 1]["counts"]).any():
-            written[n - 1] = _write_file(target, n, branch.number, grams.rows(n, counts))
+    grams = np.empty((len(levels[0]["words"]), 0), np.int32)
+    for n, level in enumerate(levels, 1):
+        grams, counts = np.column_stack([grams, level["words"].astype(np.int32)]), level.get("counts")
+        if n > len(levels) - len(branch.chunks) and counts is not None and counts.any():
+            cuts = (slice(at, at + BATCH) for at in range(0, len(grams), BATCH))
+            batches = map(decoder.rows, *zip(*((grams[cut], counts[cut]) for cut in cuts), strict=True))
+            written[n - 1] = _write_file(target, n, branch.number, batches)
+        grams = grams.repeat(level["fanout"], axis=0)
     return written
 
 

@@ -14,7 +14,8 @@ from ngramdb.database.queries import info
 from ngramdb.errors import NgramdbError
 from ngramdb.files import Files, Stamp, sync
 from ngramdb.index import current
-from ngramdb.index.trie import Index
+from ngramdb.index.index import Index
+from ngramdb.index.rows import unpack
 from ngramdb.ingest import reindex, sources, stages
 from ngramdb.ingest.assemble import assemble
 from ngramdb.ingest.inputs import overlaps
@@ -59,7 +60,7 @@ def ingest(
             added = stages.tokenised(requests, settings, files, workers)
             corpus = restored(workspace.connection, kept, workers.scratch) | added
             index = _draft(workspace, stamp, settings, corpus, workers)
-        stages.check_not_all_pruned(max(index.levels[0].counts), settings)
+        stages.check_not_all_pruned(int(unpack(index, 1, 0, index.vocabulary.size)[1].max()), settings)
         publish(workspace, index, files, stamp)
     replaced = {source.name for source in stored}
     ingested = [asdict(source) | {"replaced": source.name in replaced} for source in added]

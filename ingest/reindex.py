@@ -22,7 +22,7 @@ from ngramdb.database import catalogue, snapshot
 from ngramdb.database.connection import reason
 from ngramdb.files import Files, copy_access, sync
 from ngramdb.index import current
-from ngramdb.index.trie import Index
+from ngramdb.index.index import Index
 from ngramdb.ingest import scan
 from ngramdb.ingest.assemble import assemble
 from ngramdb.ingest.chunks import Chunk, Trie

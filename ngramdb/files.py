@@ -27,8 +27,7 @@ class Files:
     @property
     def cached_index(self) -> Path:
         """Where the index goes when the store's folder cannot be written."""
-        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ngramdb"
-        return cache / f"{zlib.crc32(os.fsencode(self.store)):08x}-{self.index.name}"
+        return user_cache() / f"{zlib.crc32(os.fsencode(self.store)):08x}-{self.index.name}"
 
     def owns(self, path: Path) -> bool:
         return path in (
@@ -46,6 +45,10 @@ class Files:
         """Differs for each state of the store. Opening the file to look would drop DuckDB's lock on it."""
         stamp = stamp_of(self._store)
         return stamp + stamp_of(self._wal) if os.access(self._wal, os.F_OK) else stamp
+
+
+def user_cache() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "ngramdb")  # noqa: PTH111
 
 
 def stamp_of(path: str) -> Stamp:

@@ -1,17 +1,18 @@
-"""Keeps a running process's model in step with the store and the learned phrases on disk."""
+"""Keeps a running process's model in step with the store, its index and the learned phrases on disk."""
 
-import os
 import threading
+from dataclasses import dataclass, replace
 from functools import partial
 
 from ngramdb.config import Config
 from ngramdb.errors import NgramdbError
-from ngramdb.files import Files, Stamp, stamp_of
+from ngramdb.files import Files, Stamp
 from ngramdb.index import current
-from ngramdb.index.trie import Index
+from ngramdb.index.index import Index
+from ngramdb.kernel.watch import Watch
 from ngramdb.model.learned import Learned
 from ngramdb.model.predictor import Predictor
-from ngramdb.personal import Changes, Personal
+from ngramdb.personal import Personal
 from ngramdb.progress import Progress
 from ngramdb.text.filter import WordFilter
 
@@ -24,54 +25,66 @@ def check_exists(files: Files) -> None:
         )
 
 
+@dataclass(frozen=True)
+class Loaded:
+    predictor: Predictor
+    stamp: Stamp  # of the store
+    epoch: int  # of the learned phrases
+    last_phrase: int
+    rules: dict[str, bool]
+
+
 class Loader:
     def __init__(self, files: Files, config: Config, progress: Progress | None) -> None:
         self._files, self._config, self._progress = files, config, progress
-        self._taught = str(files.personal), str(files.blocked)
         self._lock = threading.Lock()
-        self._state: tuple[Stamp, Stamp, Predictor] | None = None
-        self._news = Changes()
-        self._last_phrase = 0
+        self._loaded: Loaded | None = None
+        #: The model, which is good until the watch sees a change.
+        self._ready: tuple[Watch, Predictor] | None = None
 
     def predictor(self) -> Predictor:
         """Costs a few system calls when nothing has changed."""
-        state = self._state
-        if state and state[0] == self._files.stamp() and state[1] == self._personal_stamp():
-            return state[2]
+        ready = self._ready
+        if ready and not ready[0].changed():
+            return ready[1]
         with self._lock:
-            self._state = self._refreshed()
-            return self._state[2]
+            return self._reload()
 
     def prepare(self) -> None:
         """See that a current index is on disk, for other processes to map."""
         self._index()
 
     def close(self) -> None:
-        self._state = None
+        self._ready = self._loaded = None
 
-    def _personal_stamp(self) -> Stamp:
-        return [each for path in self._taught if os.access(path, os.F_OK) for each in stamp_of(path)]
-
-    def _refreshed(self) -> tuple[Stamp, Stamp, Predictor]:
-        if self._state:
-            stamp, _, old = self._state
-            stamp, index = (stamp, old.index) if stamp == self._files.stamp() else self._changed(old.index)
-            predictor = old if index is old.index else None
+    def _reload(self) -> Predictor:
+        """The watch starts before the files are read, so that it misses no change."""
+        files, old = self._files, self._loaded
+        watch = Watch([files.store, files.wal, files.personal, files.blocked])
+        if not old or not old.predictor.index.file.is_intact():
+            stamp, index = self._index()
+        elif old.stamp != files.stamp():
+            stamp, index = self._changed(old.predictor.index)
         else:
-            (stamp, index), predictor = self._index(), None
-        personal_stamp = self._personal_stamp()
-        news = Personal(self._files).changes(self._news.epoch, self._last_phrase if predictor else 0)
-        learned = predictor.learned if predictor and news.epoch == self._news.epoch else Learned(index)
-        if not predictor or learned is not predictor.learned:
-            self._last_phrase = 0
-        if not predictor or learned is not predictor.learned or news.rules != self._news.rules:
-            lists = [self._config.path(name) for name in self._config.settings.get("filter_lists", ())]
-            predictor = Predictor(index, learned, partial(WordFilter, lists=lists, rules=news.rules))
-        for number, phrase, opens in news.phrases:
+            stamp, index = old.stamp, old.predictor.index
+        watch.add(index.file.descriptor, index.file.status)
+        self._loaded = self._taught(index, stamp, old if old and old.predictor.index is index else None)
+        self._ready = watch, self._loaded.predictor
+        return self._loaded.predictor
+
+    def _taught(self, index: Index, stamp: Stamp, old: Loaded | None) -> Loaded:
+        """The model with what has been taught by now. What the old one has learned is kept, if it holds."""
+        changes = Personal(self._files).changes(*((old.epoch, old.last_phrase) if old else ()))
+        old = old if old and old.epoch == changes.epoch else None
+        learned, last = (old.predictor.learned, old.last_phrase) if old else (Learned(index), 0)
+        for last, phrase, opens in changes.phrases:  # noqa: B007, B020
             learned.add(phrase, opens)
-            self._last_phrase = number
-        self._news = Changes(news.epoch, rules=news.rules)
-        return stamp, personal_stamp, predictor
+        if old and old.rules == changes.rules:
+            predictor = old.predictor
+        else:
+            lists = [self._config.path(name) for name in self._config.settings.get("filter_lists", ())]
+            predictor = Predictor(index, learned, partial(WordFilter, lists=lists, rules=changes.rules))
+        return Loaded(predictor, stamp, changes.epoch, last, changes.rules)
 
     def _changed(self, old: Index) -> tuple[Stamp, Index]:
         """The index to use now that the store has changed, and the state of the store that it is good for."""
@@ -79,8 +92,8 @@ class Loader:
 
     def _look_again(self) -> None:
         """Have the next call ask `_changed`, although the store has not. Call it with the lock held."""
-        if self._state:
-            self._state = [-1], *self._state[1:]
+        if self._loaded:
+            self._loaded, self._ready = replace(self._loaded, stamp=[-1]), None
 
     def _index(self) -> tuple[Stamp, Index]:
         check_exists(self._files)

@@ -171,10 +171,9 @@ class Store:
         """
         level = self._check_query(text, k, method, filter)
         predictor = self._loader.predictor()
-        query = predictor.after(text, method, level, personal)
         if semantic or (semantic is None and self.semantic and method == KNESER_NEY):
-            return self._semantic(method).suggest(predictor, query, text, k)
-        return predictor.suggest(query, k)
+            return self._semantic(method).predict(predictor, text, k, level, personal)
+        return predictor.predict(text, k, method, level, personal)
 
     def complete(
         self,

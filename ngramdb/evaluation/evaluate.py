@@ -8,7 +8,7 @@ from ngramdb.evaluation import accuracy, heldout, likelihood, targets
 from ngramdb.evaluation.accuracy import Suggest, Trials
 from ngramdb.evaluation.likelihood import Likelihood
 from ngramdb.evaluation.targets import Sample
-from ngramdb.index.trie import Index
+from ngramdb.index.index import Index
 from ngramdb.jobs.workers import Workers
 from ngramdb.text.tokenisers import Tokeniser
 

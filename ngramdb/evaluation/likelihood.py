@@ -13,7 +13,7 @@ from ngramdb.evaluation import heldout
 from ngramdb.evaluation.intervals import Ratio
 from ngramdb.evaluation.score import finite, logarithms, perplexity
 from ngramdb.index.arrays import arrow
-from ngramdb.index.trie import Index
+from ngramdb.index.index import Index
 from ngramdb.ingest.sample import STRETCH
 from ngramdb.jobs.workers import Workers
 from ngramdb.model import batch

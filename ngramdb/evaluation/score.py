@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from ngramdb.arrays import Array
-from ngramdb.index.trie import Index
+from ngramdb.index.index import Index
 from ngramdb.model import batch
-from ngramdb.model.smoothing import STUPID_BACKOFF
+from ngramdb.options import STUPID_BACKOFF
 from ngramdb.text.markers import BREAK, END
 
 

@@ -24,7 +24,7 @@ from ngramdb.files import Files
 from ngramdb.ingest import pipeline, sample
 from ngramdb.jobs.workers import Workers
 from ngramdb.loader import Loader
-from ngramdb.model.smoothing import KNESER_NEY
+from ngramdb.options import KNESER_NEY
 from ngramdb.model.suggestion import Suggestion
 from ngramdb.text.tokenisers import TOKENISERS
 

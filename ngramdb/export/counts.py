@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from pyarrow import csv, parquet
 
 from ngramdb.index.arrays import ROWS, table_rows
-from ngramdb.index.trie import Index
+from ngramdb.index.index import Index
 from ngramdb.progress import Progress
 from ngramdb.text.csv_escape import FORMULA
 

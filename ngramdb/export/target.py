@@ -11,7 +11,7 @@ from ngramdb.errors import NgramdbError, UsageError
 from ngramdb.export import arpa, counts
 from ngramdb.export.share import share
 from ngramdb.files import Files, copy_access, sync
-from ngramdb.index.trie import Index
+from ngramdb.index.index import Index
 from ngramdb.ingest.reindex import rebuild
 from ngramdb.jobs.publish import exclusive, translate_errors
 from ngramdb.jobs.workers import Budget

@@ -14,7 +14,7 @@ from ngramdb.generation.chain import Chain
 from ngramdb.generation.characters import spells_blocked
 from ngramdb.generation.lexicon import BLOCKED, BOUNDARY, ENDING, MARK, ends_sentence, piece_ends_sentence
 from ngramdb.generation.novelty import Novelty
-from ngramdb.index.trie import Index
+from ngramdb.index.index import Index
 from ngramdb.model import batch
 from ngramdb.text.tokenisers import CHAR
 

@@ -7,7 +7,7 @@ import numpy as np
 from ngramdb.arrays import Array
 from ngramdb.generation.chain import Chain
 from ngramdb.generation.lexicon import BLOCKED, BOUNDARY, ends_sentence
-from ngramdb.index.trie import Index
+from ngramdb.index.index import Index
 from ngramdb.model import batch
 
 #: Fewer chains than this are drawn one by one.

@@ -7,7 +7,7 @@ import numpy as np
 
 from ngramdb.arrays import Array
 from ngramdb.index.arrays import arrow
-from ngramdb.index.trie import Index
+from ngramdb.index.index import Index
 from ngramdb.text import prose
 from ngramdb.text.filter import WordFilter
 from ngramdb.text.markers import unescape

@@ -5,7 +5,7 @@ Every n-gram of a copied run is in the store. So one n-gram that the store lacks
 
 from collections.abc import Sequence
 
-from ngramdb.index.trie import Index
+from ngramdb.index.index import Index
 from ngramdb.text.tokenisers import CHAR
 
 LONGEST_WORDS = 8

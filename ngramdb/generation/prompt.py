@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ngramdb.generation.lexicon import BOUNDARY, KNOWN, LEANS_RIGHT, MARK, QUOTE, traits_of
-from ngramdb.index.trie import Index
+from ngramdb.index.index import Index
 from ngramdb.text import prose
 from ngramdb.text.markers import BREAK
 from ngramdb.text.tokenisers import CHAR, WORD

@@ -15,7 +15,7 @@ from ngramdb.generation.lexicon import Lexicon
 from ngramdb.generation.options import MAX_SENTENCE, Options
 from ngramdb.generation.prompt import Prompt
 from ngramdb.generation.writing import write
-from ngramdb.index.trie import Index
+from ngramdb.index.index import Index
 from ngramdb.model.predictor import Predictor
 from ngramdb.model.smoothing import MLE
 from ngramdb.text.tokenisers import CHAR

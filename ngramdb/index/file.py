@@ -36,6 +36,8 @@ class IndexFile:
         self.path = path
         self.descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
         self.footer = _footer(self.descriptor)
+        #: The file as it was when last verified.
+        self.status = os.fstat(self.descriptor)
         self._verified = ""
 
     def __del__(self) -> None:
@@ -50,7 +52,8 @@ class IndexFile:
     def is_intact(self) -> bool:
         """Whether the body is as it was written. It is read once for each state of the file, and the verdict
         on a large one is kept in the user's cache, so that the next process starts at once."""
-        status, checksum = os.fstat(self.descriptor), self.footer["checksum"]
+        status = self.status = os.fstat(self.descriptor)
+        checksum = self.footer["checksum"]
         identity = f"{status.st_dev} {status.st_ino} {status.st_size} {status.st_ctime_ns} {checksum}"
         if identity == self._verified:
             return True

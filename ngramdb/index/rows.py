@@ -46,7 +46,7 @@ class NgramDecoder:
     def __init__(self, words: pa.Array, tokeniser: Tokeniser) -> None:
         self._tokeniser = tokeniser
         #: Tokens with nothing between them can spell a marker by chance, which must then be escaped.
-        self._can_spell_marker = not tokeniser.joiner and pc.any(pc.equal(words, "<")).as_py()
+        self._can_spell_marker = not tokeniser.is_spaced and pc.any(pc.equal(words, "<")).as_py()
         if self._can_spell_marker:  # BREAK stands in for the real marker until that is done
             words = pc.replace_substring(words, START, BREAK)
         offsets, data = as_strings(words)

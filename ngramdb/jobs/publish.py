@@ -19,7 +19,7 @@ from ngramdb.database.connection import DATABASE_ERRORS, attach, connect, reason
 from ngramdb.errors import NgramdbError
 from ngramdb.files import Files, Stamp, copy_access, stamp_of, sync
 from ngramdb.index import current
-from ngramdb.index.trie import Index
+from ngramdb.index.index import Index
 from ngramdb.jobs.workers import Budget, Workers, threads
 from ngramdb.progress import Progress
 

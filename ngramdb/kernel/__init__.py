@@ -1,7 +1,7 @@
 """The inner loops. Each module is plain Python, which Cython compiles with the C types in its `.pxd` file.
 
 Uncompiled, a module gives the same results more slowly. So the code never relies on a number wrapping
-around, divides only numbers that are not negative, and never indexes from the end of a sequence.
+around, and never indexes from the end of a sequence.
 """
 
 from importlib.util import find_spec

@@ -21,7 +21,7 @@ cdef class Counts:
     cdef _put(self, int64_t node, int64_t place)
 
 cdef class LearnedLayer(Layer):
-    cdef Counts counts
+    cdef readonly Counts counts
     cdef int64_t depth, context, at, first, stop
     cdef double scale, discount
 

@@ -10,7 +10,7 @@ cpdef int64_t pack(const int64_t[::1] rows, const int64_t[::1] widths, uint64_t[
 cdef class Nodes:
     cdef const int64_t[::1] counts, adjusted_counts, fanout, lost_count, lost_adjusted
 
-@cython.locals(over_1=int64_t, adjusted_over_0=int64_t, adjusted_over_1=int64_t, adjusted_over_2=int64_t)
+@cython.locals(has_one_child=bint, over_1=int64_t, adjusted_over_0=int64_t, adjusted_over_1=int64_t, adjusted_over_2=int64_t)
 cpdef int64_t describe(
     Nodes nodes,
     const int64_t[::1] child_counts,

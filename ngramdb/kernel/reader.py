@@ -34,7 +34,7 @@ class Reader:
 
     def __init__(self, vocabulary: Vocabulary, tokeniser: Tokeniser) -> None:
         self.vocabulary, self.tokeniser = vocabulary, tokeniser
-        self.is_prose, self.is_spaced = tokeniser.name == "word", bool(tokeniser.joiner)
+        self.is_prose, self.is_spaced = tokeniser.is_prose, tokeniser.is_spaced
         self.forms: dict[str, list[str]] = {}
         self.ids: dict[bytes, list[int]] = {}
 

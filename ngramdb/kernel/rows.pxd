@@ -19,5 +19,5 @@ cdef class Speller:
         self, const int32_t[::1] grams, int64_t n, int64_t first, int64_t stop, int32_t[::1] offsets, uint64_t[::1] data
     )
 
-cdef inline int64_t _top(int64_t byte) noexcept nogil
-cdef inline int64_t _append(uint64_t[::1] data, int64_t size, uint64_t chunk, int64_t length) except -1 nogil
+cdef int64_t _top(int64_t byte) noexcept nogil
+cdef int64_t _append(uint64_t[::1] data, int64_t size, uint64_t chunk, int64_t length) except -1 nogil

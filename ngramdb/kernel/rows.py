@@ -43,7 +43,9 @@ class Speller:
             for word in range(self.words.size):
                 length = self.words.offsets[word + 1] - self.words.offsets[word]
                 # The top byte is the length, up to 8. A word of up to 7 bytes lies whole in the others.
-                self.cells[word] = self._chunk(self.words.offsets[word], min(length, 7)) | _top(min(length, 8))
+                self.cells[word] = self._chunk(self.words.offsets[word], min(length, 7)) | _top(
+                    min(length, 8)
+                )
 
     def _chunk(self, start: int, length: int) -> int:
         chunk = 0

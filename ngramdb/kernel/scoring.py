@@ -29,7 +29,12 @@ class Scorer:
         self.tokens = self.unknown = 0
 
     def score(
-        self, ids: "memoryview[int]", count: int, step: int, logs: "memoryview[float]", orders: "memoryview[int]"
+        self,
+        ids: "memoryview[int]",
+        count: int,
+        step: int,
+        logs: "memoryview[float]",
+        orders: "memoryview[int]",
     ) -> None:
         """Score every `step`th of the first `count` ids, each after those before it.
 

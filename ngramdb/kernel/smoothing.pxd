@@ -5,7 +5,7 @@ from ngramdb.kernel.trie cimport Trie
 
 @cython.final
 cdef class Distribution:
-    cdef Trie trie
+    cdef readonly Trie trie
     cdef readonly str method
     cdef readonly bint interpolates, is_additive, backs_off, is_mle
     cdef double factor, additive_mass

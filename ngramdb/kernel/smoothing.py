@@ -8,8 +8,12 @@ are, how much weight passes from one layer to the next, and how the terms make a
 from collections.abc import Sequence
 
 from ngramdb.kernel.trie import Trie
-from ngramdb.methods import ADDITIVE, ADDITIVE_MASS, KNESER_NEY, MLE, STUPID_BACKOFF, STUPID_FACTOR
+from ngramdb.options import ADDITIVE, KNESER_NEY, MLE, STUPID_BACKOFF
 
+#: What `additive` adds to a context's count, shared evenly by the whole vocabulary.
+ADDITIVE_MASS = 0.1
+#: Brants et al. (2007).
+STUPID_FACTOR = 0.4
 #: So small a weight that no word of a shorter context outranks one of a longer.
 _TIER = 1e-18
 

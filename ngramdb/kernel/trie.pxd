@@ -27,7 +27,7 @@ cdef class Trie:
     cdef int64_t seek(self, int64_t n, int64_t first, int64_t stop, int64_t word) noexcept nogil
     cdef int64_t among(self, int64_t n, int64_t first, int64_t stop, int64_t word) noexcept nogil
     cdef int64_t child(self, int64_t n, int64_t node, int64_t word) noexcept nogil
-    @cython.locals(firsts=int64_t[32], sizes=int64_t[32], stops=int64_t[32], lanes=int64_t[32])
+    @cython.locals(firsts=int64_t[32], sizes=int64_t[32], stops=int64_t[32], lanes=int64_t[32], used=int64_t)
     cdef int children(
         self, int64_t n, const int64_t[::1] nodes, const int64_t[::1] words, int64_t[::1] found, int64_t count
     ) except -1 nogil

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import suppress
+from pathlib import Path
 
 import cython
 
@@ -10,39 +10,54 @@ if cython.compiled:
     from cython.cimports.posix import stat as posix
 
 _BILLION = 1_000_000_000
+_INODE_BITS = 2**63 - 1
 
 
 class Watch:
-    def __init__(self, files: Sequence["os.PathLike[str] | int"]) -> None:
-        """Each is a path, which need not exist, or an open file's descriptor."""
-        self.files = [each if isinstance(each, int) else os.fsencode(each) for each in files]
+    def __init__(self, paths: Sequence[Path]) -> None:
+        """The files need not exist."""
+        self.files: list[bytes | int] = []
         self.seen = [0] * 24
-        if 3 * len(files) > 24:
+        for path in paths:
+            try:
+                self.add(os.fsencode(path), path.stat())
+            except OSError:
+                self.add(os.fsencode(path), None)
+
+    def add(self, file: bytes | int, status: os.stat_result | None) -> None:
+        """Watch a path, or an open file's descriptor, for a change from some state."""
+        at = 3 * len(self.files)
+        if at == 24:
             raise ValueError("too many files to watch")
-        self.has_changed = False
-        for at in range(len(files)):
-            self._look(at)
-        self.has_changed = False
+        self.seen[at], self.seen[at + 1], self.seen[at + 2] = _identity(status)
+        self.files.append(file)
 
     def changed(self) -> bool:
-        """Whether any has been written, replaced, made or removed since the watch began."""
+        """Whether any has been written, replaced, made or removed."""
         for at in range(len(self.files)):
-            self._look(at)
-        return self.has_changed
+            inode, size, time = _look(self.files[at])
+            if inode != self.seen[3 * at] or size != self.seen[3 * at + 1] or time != self.seen[3 * at + 2]:
+                return True
+        return False
 
-    def _look(self, at: int) -> None:
-        file = self.files[at]
-        inode = size = time = -1
-        if cython.compiled:
-            status = cython.declare(posix.struct_stat)
-            place = cython.address(status)
-            if (posix.stat(file, place) if isinstance(file, bytes) else posix.fstat(file, place)) == 0:
-                inode, size = status.st_ino, status.st_size
-                time = status.st_ctim.tv_sec * _BILLION + status.st_ctim.tv_nsec
-        else:
-            with suppress(OSError):
-                found = os.stat(file)  # noqa: PTH116 - it can be a descriptor
-                inode, size, time = found.st_ino, found.st_size, found.st_ctime_ns
-        if self.seen[3 * at] != inode or self.seen[3 * at + 1] != size or self.seen[3 * at + 2] != time:
-            self.has_changed = True
-            self.seen[3 * at], self.seen[3 * at + 1], self.seen[3 * at + 2] = inode, size, time
+
+def _identity(status: os.stat_result | None) -> tuple[int, int, int]:
+    """The change time can be coarse, so a writer may also set a finer time of its own."""
+    if status is None:
+        return -1, -1, -1
+    return status.st_ino & _INODE_BITS, status.st_size, status.st_ctime_ns + status.st_mtime_ns % _BILLION
+
+
+def _look(file: bytes | int) -> tuple[int, int, int]:
+    if cython.compiled:
+        status = cython.declare(posix.struct_stat)
+        place = cython.address(status)
+        if (posix.stat(file, place) if isinstance(file, bytes) else posix.fstat(file, place)) != 0:
+            return -1, -1, -1
+        changed = status.st_ctim.tv_sec * _BILLION + status.st_ctim.tv_nsec
+        return status.st_ino & _INODE_BITS, status.st_size, changed + status.st_mtim.tv_nsec
+    else:  # noqa: RET505 - Cython drops this branch
+        try:
+            return _identity(os.stat(file))  # noqa: PTH116 - it can be a descriptor
+        except OSError:
+            return _identity(None)

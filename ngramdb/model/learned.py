@@ -1,106 +1,64 @@
-"""The personal model: n-gram counts of the learned phrases, as further layers above the store's."""
+"""The personal model: the counts of the learned phrases, and the words in them that the store lacks."""
 
-from array import array
-from bisect import bisect_left, insort
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-
-from ngramdb.index.trie import Index
-from ngramdb.model.ranking import Ranking
-from ngramdb.model.smoothing import Layer
-from ngramdb.model.spelling import could_be
+from ngramdb.index.index import Index
+from ngramdb.kernel.learned import Counts
 from ngramdb.text import prose
 from ngramdb.text.markers import BREAK
-from ngramdb.text.tokenisers import WORD
-
-#: A word's share in a context is (count - d) / (c * total + a * distinct next words + b): Witten-Bell made
-#: wary, with a discount. However much is learned, c keeps a short context from drowning out the store.
-#: Here are (a, b, c, d) for contexts of 0, 1, 2, and 3 or more words or the whole line so far.
-_CAUTION = ((0, 100, 3, 0.6), (0, 10, 2, 0.6), (3, 5, 1, 0.6), (3, 0, 1, 0.0))
-_DISCOUNTS = {d: (0.0, d, d, d) for *_, d in _CAUTION}
 
 
 class Learned:
     def __init__(self, index: Index) -> None:
-        self._index = index
-        self._counts: defaultdict[tuple[int, ...], dict[int, int]] = defaultdict(dict)
-        self._rankings: dict[tuple[int, ...], tuple[Ranking, int]] = {}
-        #: Words that the store lacks are numbered after its own.
+        self.vocabulary, self.reader, self.tokeniser = index.vocabulary, index.reader, index.tokeniser
+        self.counts = Counts(index.order)
+        #: The words that the store lacks are numbered after its own.
         self.new_ids: dict[str, int] = {}
-        self._new_words: list[str] = []
-        self._by_spelling: list[tuple[str, int]] = []
-        self._forms: defaultdict[int, Counter[str]] = defaultdict(Counter)
-
-    def __bool__(self) -> bool:
-        return bool(self._counts)
+        self.new_words: list[str] = []
+        #: Those words and their ids, spelt plainly, under their first letter.
+        self.by_letter: dict[str, dict[int, str]] = {}
+        #: For those that were written with capitals: each form, and how often its capitals were its own.
+        self.votes: dict[int, dict[str, int]] = {}
 
     def add(self, phrase: str, opens: bool) -> None:
-        index = self._index
-        forms = index.tokeniser.split(phrase)
-        ids = [self._id(index.tokeniser.fold(form)) for form in forms]
-        for at, (form, word) in enumerate(zip(forms, ids, strict=True)):
-            if word >= index.vocabulary.size and index.tokeniser is WORD:
-                opening = prose.at_sentence_start([BREAK, *forms[max(0, at - 4) : at]])
-                self._forms[word][form] += not opening or prose.owns_its_capitals(form)
-        history: tuple[int, ...] = (index.vocabulary.start,) if opens else ()
-        for word in ids:
-            history = history[max(0, len(history) + 1 - index.order) :]
-            for start in range(len(history) + 1):
-                context = history[start:]
-                counts = self._counts[context]
-                counts[word] = counts.get(word, 0) + 1
-                self._rankings.pop(context, None)
-                # As in Kneser-Ney, the two shortest contexts count the distinct words that came before them.
-                if counts[word] > 1 and len(context) <= 2:
-                    break
-            history += (word,)
+        forms, ids = self.tokeniser.split(phrase), []
+        for at in range(len(forms)):
+            word = self.reader.fold(forms[at])
+            known = self.id(word)
+            ids.append(known if known >= 0 else self._number(word))
+            if ids[at] >= self.vocabulary.size and (forms[at] != word or ids[at] in self.votes):
+                self._vote(ids[at], forms[at], [BREAK, *forms[max(0, at - 4) : at]])
+        self.counts.add(ids, self.vocabulary.start if opens else -1)
 
-    def _id(self, word: str) -> int:
-        known = self._index.vocabulary.id(word)
-        if known >= 0:
-            return known
-        if word not in self.new_ids:
-            self.new_ids[word] = self._index.vocabulary.size + len(self._new_words)
-            self._new_words.append(word)
-            insort(self._by_spelling, (prose.plain(word), self.new_ids[word]))
-        return self.new_ids[word]
+    def id(self, word: str) -> int:
+        """A word's id, in the store or after it, or -1."""
+        known = self.vocabulary.id(word)
+        return known if known >= 0 else self.new_ids.get(word, -1)
+
+    def word(self, word: int) -> str:
+        size = self.vocabulary.size
+        return self.vocabulary.words.get(word) if word < size else self.new_words[word - size]
 
     def form(self, word: int) -> str:
-        """A new word as it is usually written."""
-        [(form, votes)] = self._forms[word].most_common(1) or [("", 0)]
-        return form if votes else self._new_words[word - self._index.vocabulary.size]
+        """A word as it is usually written."""
+        if word < self.vocabulary.size:
+            return self.vocabulary.form(word)
+        votes = self.votes.get(word)
+        return max(votes, key=votes.__getitem__) if votes else self.word(word)
 
-    def matches(self, prefix: str) -> list[range]:
-        """The new words that a prefix could be."""
-        bare, size = prose.plain(prefix), self._index.vocabulary.size
-        first, stop = (bisect_left(self._by_spelling, (edge,)) for edge in (bare, bare + "\U0010ffff"))
-        found = (word for _, word in self._by_spelling[first:stop])
-        return [
-            range(word, word + 1)
-            for word in found
-            if bare == prefix or could_be(self._new_words[word - size], prefix)
-        ]
+    def starting(self, plain: str) -> list[int]:
+        """The new words that start so, when both are spelt plainly."""
+        spellings = self.by_letter.get(plain[:1], {}).copy()  # another thread may be learning
+        return [word for word, spelling in spellings.items() if spelling.startswith(plain)]
 
-    def layers(self, ids: Sequence[int]) -> tuple[list[Layer], float]:
-        """A context's layers, and the share of the probability that they leave to the store."""
-        layers: list[Layer] = []
-        left = 1.0
-        history = tuple(ids)
-        for start in range(len(history) + 1):
-            context = history[start:]
-            if context in self._counts:
-                ranking, total = self._rankings.get(context) or self._rank(context)
-                size = len(ranking.words)
-                whole = len(context) > 1 and context[0] == self._index.vocabulary.start
-                a, b, c, d = _CAUTION[3 if whole else min(len(context), 3)]
-                scale = left / (c * total + a * size + b)
-                layers.append((ranking.words, ranking.values, 0, size, scale, _DISCOUNTS[d], ranking, -1, -1))
-                left -= scale * (total - d * size)
-        return layers, left
+    def _number(self, word: str) -> int:
+        number, plain = self.vocabulary.size + len(self.new_words), prose.plain(word)
+        self.new_words.append(word)
+        self.new_ids[word] = number
+        self.by_letter.setdefault(plain[:1], {})[number] = plain
+        return number
 
-    def _rank(self, context: tuple[int, ...]) -> tuple[Ranking, int]:
-        counts = self._counts[context]
-        words = sorted(counts)
-        values = array("I", map(counts.__getitem__, words))
-        ranked = self._rankings[context] = Ranking(words, values), sum(values)
-        return ranked
+    def _vote(self, word: int, form: str, before: list[str]) -> None:
+        if word not in self.votes:
+            earlier = self.counts.count(0, word)
+            self.votes[word] = {self.word(word): earlier} if earlier else {}
+        is_telling = not prose.at_sentence_start(before) or prose.owns_its_capitals(form) or form.islower()
+        self.votes[word][form] = self.votes[word].get(form, 0) + is_telling

@@ -6,7 +6,7 @@ import numpy as np
 
 from ngramdb.model import search
 from ngramdb.model.predictor import Predictor
-from ngramdb.model.smoothing import KNESER_NEY, Layer
+from ngramdb.options import KNESER_NEY, Layer
 from ngramdb.semantic.causal import Floats
 from ngramdb.semantic.lexicon import Ids, Lexicon, Words
 from ngramdb.semantic.passage import Passage

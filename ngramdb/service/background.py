@@ -8,7 +8,7 @@ from ngramdb.config import Config
 from ngramdb.errors import NgramdbError
 from ngramdb.files import Files, Stamp
 from ngramdb.index import current
-from ngramdb.index.trie import Index
+from ngramdb.index.index import Index
 from ngramdb.loader import Loader
 from ngramdb.model.suggestion import Suggestion
 from ngramdb.service.failures import Refusal, log

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from ngramdb.config import FILTERS, MAX_ORDER
-from ngramdb.model.smoothing import KNESER_NEY, METHODS, MLE
+from ngramdb.options import KNESER_NEY, METHODS, MLE
 from ngramdb.model.suggestion import Suggestion
 
 MAX_BODY = 1_000_000

@@ -70,6 +70,8 @@ class Tokeniser:
 
     name = "whitespace"
     joiner = " "
+    #: Whether white space parts tokens, and whether tokens are words and marks, with capitals and sentences.
+    is_spaced, is_prose = True, False
     _pattern = re.compile(rf"[^\s\x00-\x1f]{{1,{MAX_TOKEN}}}|\n")
 
     def __reduce__(self) -> str:
@@ -102,6 +104,7 @@ class Tokeniser:
 
 class WordTokeniser(Tokeniser):
     name = "word"
+    is_prose = True
 
     def normalise(self, text: str) -> str:
         """Text with straight quotes, without invisible marks, and composed."""
@@ -127,6 +130,7 @@ class WordTokeniser(Tokeniser):
 class CharTokeniser(Tokeniser):
     name = "char"
     joiner = ""
+    is_spaced = False
 
     def split(self, text: str) -> list[str]:
         return list(text)

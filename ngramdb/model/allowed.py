@@ -1,0 +1,70 @@
+"""Which words may be offered, and in what form."""
+
+from ngramdb.index.index import Index
+from ngramdb.model.learned import Learned
+from ngramdb.model.numbers import GroupedNumbers
+from ngramdb.text import private
+from ngramdb.text.filter import WordFilter
+from ngramdb.text.markers import unescape
+from ngramdb.text.prose import is_wordlike
+
+_UNKNOWN = 0
+_NEVER = 1  # a marker, a mark, or a blocked word
+_PRIVATE = 2
+_GROUP = 3  # private where it is part of a long number
+_ALWAYS = 4
+
+
+class AllowedForms:
+    """A word is judged when it is first met. Threads may share one."""
+
+    def __init__(self, index: Index, learned: Learned, word_filter: WordFilter) -> None:
+        self.trie, self.vocabulary, self.learned = index.trie, index.vocabulary, learned
+        self.is_prose, self.is_spaced = index.tokeniser.is_prose, index.tokeniser.is_spaced
+        self.filter, self.numbers = word_filter, GroupedNumbers(index, word_filter)
+        self.verdicts = memoryview(bytearray(index.vocabulary.size))
+        self.verdicts[index.vocabulary.start] = self.verdicts[index.vocabulary.end] = _NEVER
+        self.forms: dict[int, str] = {}
+
+    def form(self, word: int) -> str:
+        """A word as it is usually written."""
+        form = self.forms.get(word)
+        if form is None:
+            form = unescape(self.learned.form(word))
+            if word < self.vocabulary.size:  # a learned word's usual form can still change
+                self.forms[word] = form
+        return form
+
+    def is_never_offered(self, word: int) -> bool:
+        """Whether that is known already."""
+        return word < len(self.verdicts) and self.verdicts[word] == _NEVER
+
+    def is_always_offered(self, word: int) -> bool:
+        return self._verdict(word) == _ALWAYS
+
+    def is_offered(self, word: int, before: list[str], personal: bool) -> bool:
+        """Whether a word may follow some others. With `personal`, a private one may if it was learned."""
+        verdict = self._verdict(word)
+        if verdict in (_NEVER, _ALWAYS):
+            return verdict == _ALWAYS
+        if personal and self.learned.counts.count(0, word):
+            return True
+        return verdict == _GROUP and not self.numbers.is_private(before, self.form(word))
+
+    def _verdict(self, word: int) -> int:
+        if word >= len(self.verdicts):
+            return self._judge(self.form(word), 0)
+        if self.verdicts[word] == _UNKNOWN:
+            self.verdicts[word] = self._judge(self.form(word), self.trie.value(1, word, False))
+        return self.verdicts[word]
+
+    def _judge(self, form: str, count: int) -> int:
+        if not self.is_spaced:
+            return _ALWAYS
+        if form.isalpha():
+            return _NEVER if self.filter.blocks(form) else _ALWAYS
+        if (self.is_prose and not is_wordlike(form)) or self.filter.blocks(form):
+            return _NEVER
+        if self.filter.hides(form, count):
+            return _PRIVATE
+        return _GROUP if self.filter.level != "off" and private.is_group(form) else _ALWAYS
