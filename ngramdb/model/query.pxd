@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
+from ngramdb.kernel.capitals cimport Capitals
 from ngramdb.kernel.learned cimport LearnedLayer
 from ngramdb.kernel.reader cimport Reader
 from ngramdb.kernel.search cimport Search
@@ -9,31 +10,49 @@ from ngramdb.kernel.trie cimport Trie
 from ngramdb.kernel.vocabulary cimport Vocabulary
 from ngramdb.model.allowed cimport AllowedForms
 from ngramdb.model.learned cimport Learned
+from ngramdb.model.misspellings cimport Misspellings
 
 cdef class Query(Search):
     cdef Trie trie
     cdef Vocabulary vocabulary
     cdef Reader reader
     cdef object tokeniser
+    cdef Capitals capitals_in_context
     cdef Learned learned
+    cdef Misspellings misspellings
     cdef readonly AllowedForms allowed
     cdef readonly Distribution distribution
     cdef list trie_layers, learned_layers
-    cdef readonly list forms, context
-    cdef readonly str text, typed, replaces
-    cdef readonly bint personal, opens_sentence, expects_name
+    cdef readonly list forms, context, ids
+    cdef readonly str text, typed, replaces, prefix, marked
+    cdef readonly bint personal, capitals, opens_sentence, is_shouting, expects_name, mends
     cdef readonly double store_share
 
-    @cython.locals(last=str)
-    cpdef move_to(self, str text, bint personal)
-    @cython.locals(layer=LearnedLayer, ids=list)
+    cpdef move_to(self, str text, bint personal, bint capitals)
+    cdef _add_to_context(self, str form)
+    @cython.locals(layer=LearnedLayer)
     cdef _make_layers(self)
+    cpdef begin_word(self, str typed, str replaces)
+    cpdef int64_t id(self, str spelling) except -2
+
+    cpdef rank_every_word(self, int64_t k)
+    cpdef rank_matches(self, str prefix, int64_t k)
+    @cython.locals(first=int64_t, stop=int64_t, bare=str)
+    cdef bring_in_matches(self, str prefix)
+    @cython.locals(first=int64_t, stop=int64_t)
+    cdef bint has_words_starting(self, str prefix) except -1
+    @cython.locals(first=int64_t, stop=int64_t, word=int64_t)
+    cdef _among_runs(self, list words)
     cdef bint is_ruled_out(self, int64_t word) except -1
     cpdef bint is_offered(self, int64_t word) except -1
     cpdef list words_before(self)
     cdef double weight(self, int64_t word) except -1
-    cpdef rank_every_word(self, int64_t k)
+    cpdef double misspelling_weight(self, int64_t word) except -1
     cpdef list found(self)
+    cdef bint has_found(self, int64_t word, list suggestions) except -1
+
     cpdef list suggestions(self)
-    cpdef suggestion(self, int64_t word, str form, double score, str kind)
+    cpdef str form(self, int64_t word)
+    cpdef str written(self, str form, str typed)
+    cpdef suggestion(self, int64_t word, str written, double score, str kind)
     cdef str _spelt(self, int64_t depth)

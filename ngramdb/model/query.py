@@ -1,14 +1,18 @@
 """A place in a text where a word is wanted, and all that ranks words there."""
 
+from math import exp
+
 from ngramdb.index.index import Index
 from ngramdb.kernel.layers import TrieLayer
 from ngramdb.kernel.learned import LearnedLayer
 from ngramdb.kernel.search import Search
 from ngramdb.model.allowed import AllowedForms
 from ngramdb.model.learned import Learned
+from ngramdb.model.misspellings import Misspellings
 from ngramdb.model.numbers import REACH
 from ngramdb.model.suggestion import Suggestion
-from ngramdb.text import prose
+from ngramdb.text import prose, typos
+from ngramdb.text.plain import could_be, plain
 
 #: The chance that a capital typed inside a sentence starts a word usually written without one.
 STRAY_CAPITAL = 0.1
@@ -17,53 +21,114 @@ STRAY_CAPITAL = 0.1
 class Query(Search):
     """One thread moves it from text to text."""
 
-    def __init__(self, index: Index, learned: Learned, allowed: AllowedForms, method: str) -> None:
+    def __init__(
+        self, index: Index, learned: Learned, allowed: AllowedForms, misspellings: Misspellings, method: str
+    ) -> None:
         Search.__init__(self)
         self.trie, self.vocabulary, self.reader = index.trie, index.vocabulary, index.reader
-        self.tokeniser, self.learned, self.allowed = index.tokeniser, learned, allowed
+        self.tokeniser, self.capitals_in_context = index.tokeniser, index.capitals
+        self.learned, self.allowed, self.misspellings = learned, allowed, misspellings
         self.distribution = index.distribution(method)
         self.sums = self.distribution.interpolates
+        #: Whether misspellings are seen to when no word is being typed.
+        self.mends = self.sums and index.tokeniser.is_prose and allowed.filter.level != "off"
         self.trie_layers = [TrieLayer(self.distribution, depth) for depth in range(index.order)]
         self.learned_layers = [LearnedLayer(learned.counts, depth) for depth in range(index.order)]
-        self.move_to("", False)
+        self.move_to("", False, True)
 
-    def move_to(self, text: str, personal: bool) -> None:
+    def move_to(self, text: str, personal: bool, capitals: bool) -> None:
         """Stand after whole words. A line break starts a new record."""
         length = self.trie.order - 1
         self.text, self.forms = text, self.reader.tail(text, max(length, 3))
-        #: The context.
-        self.context = [self.reader.fold(form) for form in self.forms[max(0, len(self.forms) - length) :]]
-        #: Whether learned text takes part.
+        #: Whether learned text takes part, and whether the place decides a word's capitals.
         self.personal = personal and self.sums and self.learned.counts.size > 1
-        last = self.forms[len(self.forms) - 1]
-        self.opens_sentence = (
-            self.reader.is_prose and not last.isalnum() and prose.at_sentence_start(self.forms)
-        )
-        #: The partly typed word, as the tokeniser spells it, and as the text does.
-        self.typed = self.replaces = ""
-        self.expects_name = False
+        self.capitals = capitals and self.reader.is_prose
+        self.opens_sentence = self.reader.is_prose and self.capitals_in_context.opens_sentence(self.forms)
+        self.is_shouting = self.capitals and self.capitals_in_context.is_shouting(self.forms)
+        #: The last words, and their ids.
+        self.context, self.ids = [], []
+        for at in range(max(0, len(self.forms) - length), len(self.forms)):
+            self._add_to_context(self.forms[at])
+        self.begin_word("", "")
         self._make_layers()
+
+    def _add_to_context(self, form: str) -> None:
+        """A typo stands for the word that was meant. A word with capitals may be a name, and is left."""
+        spelling = self.reader.fold(form)
+        word = self.id(spelling)
+        if self.mends and (spelling == form or not self.context or self.ids[-1] == self.vocabulary.start):
+            meant = self.misspellings.of_word(word) if word >= 0 else self.misspellings.of_spelling(spelling, -1)
+            if meant is not None and not (self.personal and self.learned.counts.count(0, word)):
+                word = meant[0]
+                spelling = self.vocabulary.words.get(word)
+        self.context.append(spelling)
+        self.ids.append(word)
 
     def _make_layers(self) -> None:
         own: list[LearnedLayer] = []
         #: The share of the probability that learned text leaves to the store.
         self.store_share = 1.0
-        if self.personal:
-            ids = [self.learned.id(word) for word in self.context]
-            for depth in range(len(ids), -1, -1):
-                layer = self.learned_layers[depth]
-                left = layer.move_to(ids, self.vocabulary.start, self.store_share)
-                if left < self.store_share:
-                    own.append(layer)
-                self.store_share = left
-        else:
-            ids = [self.vocabulary.id(word) for word in self.context]
-        self.distribution.move_to(ids, self.store_share)
+        for depth in range(len(self.ids) if self.personal else -1, -1, -1):
+            layer = self.learned_layers[depth]
+            left = layer.move_to(self.ids, self.vocabulary.start, self.store_share)
+            if left < self.store_share:
+                own.append(layer)
+            self.store_share = left
+        self.distribution.move_to(self.ids, self.store_share)
         self.floor, self.layers = self.distribution.floor, []
         for depth in range(self.distribution.longest, -1, -1):
             if self.distribution.has_layer(depth):
                 self.layers.append(self.trie_layers[depth])
         self.layers += own
+
+    def begin_word(self, typed: str, replaces: str) -> None:
+        """Take the partly typed word, as the tokeniser spells it and as the text does."""
+        self.typed, self.replaces, self.prefix, self.marked = typed, replaces, self.reader.fold(typed), ""
+        self.expects_name = typed != self.prefix and self.sums and not self.opens_sentence and typed.istitle()
+
+    def id(self, spelling: str) -> int:
+        return self.learned.id(spelling) if self.personal else self.vocabulary.id(spelling)
+
+    # Ranking
+
+    def rank_every_word(self, k: int) -> None:
+        self.begin(k)
+        self.among(0, self.vocabulary.size + len(self.learned.new_words) + 3)
+
+    def rank_matches(self, prefix: str, k: int) -> None:
+        self.begin(k)
+        self.bring_in_matches(prefix)
+
+    def bring_in_matches(self, prefix: str) -> None:
+        """The words that start with a prefix, or would if their marks had been typed."""
+        first, stop = self.vocabulary.words.starting(prefix)
+        self.among(first, stop)
+        bare = plain(prefix) if not prefix.isascii() or "'" in prefix else prefix
+        #: A prefix with marks, which the further words must have too.
+        self.marked = prefix if bare != prefix else ""
+        if bare:
+            self._among_runs(self.vocabulary.spelt_plainly(bare, first, stop))
+            if self.marked:
+                first, stop = self.vocabulary.words.starting(bare)
+                if could_be(bare, prefix):
+                    self.among(first, stop)
+            if self.personal:
+                for word in self.learned.starting(bare):
+                    self.consider(word)
+        self.marked = ""
+
+    def has_words_starting(self, prefix: str) -> bool:
+        first, stop = self.vocabulary.words.starting(prefix)
+        return first < stop
+
+    def _among_runs(self, words: list[int]) -> None:
+        first = stop = 0
+        for word in words:
+            if word != stop:
+                self.among(first, stop)
+                first = word
+            stop = word + 1
+        self.among(first, stop)
 
     def is_ruled_out(self, word: int) -> bool:
         return self.allowed.is_never_offered(word)
@@ -74,29 +139,64 @@ class Query(Search):
         )
 
     def words_before(self) -> list[str]:
-        """Enough of them to hold a long number."""
+        """Enough of them to hold a long number, or a blocked phrase."""
         return [self.reader.fold(form) for form in self.reader.tail(self.text, max(REACH, self.trie.order))]
 
     def weight(self, word: int) -> float:
-        if not self.is_offered(word):
+        if (self.marked and not could_be(self.learned.word(word), self.marked)) or not self.is_offered(word):
             return 0.0
-        return STRAY_CAPITAL if self.expects_name and self.allowed.form(word).islower() else 1.0
+        weight = STRAY_CAPITAL if self.expects_name and self.form(word).islower() else 1.0
+        return weight * self.misspelling_weight(word)
 
-    def rank_every_word(self, k: int) -> None:
-        self.begin(k)
-        self.among(0, self.vocabulary.size + len(self.learned.new_words) + 3)
+    def misspelling_weight(self, word: int) -> float:
+        """A misspelling scores less than its right word would even as the correction of its first letters."""
+        if not (self.mends or (self.typed and self.sums and self.reader.is_prose)):
+            return 1.0
+        meant = self.misspellings.of_word(word)
+        if meant is None:
+            return 1.0
+        chance = exp(-(meant[1] + typos.COSTS["unfinished"] + 1) / 10)
+        return min(1.0, chance * (self.terms(meant[0]) + self.floor) / (self.terms(word) + self.floor))
 
     def found(self) -> list[int]:
         """The best words so far."""
         return [self.words[at] for at in range(self.size)]
 
-    def suggestions(self) -> list[Suggestion]:
-        return [
-            self.suggestion(self.words[at], self.allowed.form(self.words[at]), self.scores[at], "word")
-            for at in range(self.size)
-        ]
+    def has_found(self, word: int, suggestions: list[Suggestion]) -> bool:
+        """Whether a word is among some suggestions, which others may have pushed out of the best."""
+        for at in range(self.size):
+            if self.words[at] == word:
+                return self.scores[at] >= suggestions[len(suggestions) - 1].score
+        return False
 
-    def suggestion(self, word: int, form: str, score: float, kind: str) -> Suggestion:
+    # Suggestions
+
+    def suggestions(self) -> list[Suggestion]:
+        found = []
+        for at in range(self.size):
+            word, kind = self.words[at], "correction" if self.tags[at] else "word"
+            found.append(self.suggestion(word, self.written(self.form(word), self.typed), self.scores[at], kind))
+        return found
+
+    def form(self, word: int) -> str:
+        """A word as it is usually written after the word before it."""
+        if self.capitals and not self.opens_sentence:
+            form = self.capitals_in_context.after(self.forms[len(self.forms) - 1], word)
+            if form is not None:
+                return form
+        return self.allowed.form(word)
+
+    def written(self, form: str, typed: str) -> str:
+        """A form with the capitals of its place, and those that have been typed."""
+        if not self.capitals:
+            return form
+        if self.is_shouting and typed == typed.upper():
+            return self.capitals_in_context.upper(form)
+        if self.opens_sentence:
+            form = self.capitals_in_context.capitalise(form)
+        return form if not typed or typed.islower() else prose.follow_capitals(form, typed)
+
+    def suggestion(self, word: int, written: str, score: float, kind: str) -> Suggestion:
         """A word with its evidence: the counts in the longest context where the store has seen it."""
         depth, count = self.distribution.longest, 0
         while depth >= 0:
@@ -113,11 +213,7 @@ class Query(Search):
             score = ratio
         elif self.distribution.is_additive:
             score = self.distribution.probability(word)
-        if self.opens_sentence:
-            form = prose.capitalise(form)
-        if self.typed and self.reader.is_prose and not self.typed.islower():
-            form = prose.follow_capitals(form, self.typed)
-        return Suggestion(form, score, context, count, total, ratio, self.replaces, kind)
+        return Suggestion(written, score, context, count, total, ratio, self.replaces, kind)
 
     def _spelt(self, depth: int) -> str:
         words = self.context[len(self.context) - depth :]

@@ -1,0 +1,97 @@
+"""Which words of the corpus, of learned text and of the context are misspellings, and of what.
+
+A word is one when a far commoner word is so few edits away that typing it wrongly explains the rare word's
+count, and when the words that follow the rare one are those that follow the common one.
+"""
+
+from math import log
+
+from ngramdb.index.index import Index
+from ngramdb.kernel.spelling import EditSearch
+from ngramdb.model.learned import Learned
+
+_SHORTEST = 4
+#: How many times commoner the right word is at least, and the most of the corpus that a misspelling makes up.
+_COMMONER = 10
+_MOST_SHARE = 1e-5
+#: People's favourite misspellings are this much likelier than their edits' costs say, in tenths of a nat.
+_FAVOURED = 30
+#: The rarity of an unknown word that is spelt right: that of any such word, and more for each letter.
+_UNKNOWN, _EACH_LETTER = 40, 20
+#: A word that was learned this often is meant.
+_INSISTED = 3
+_FOLLOWERS = 32
+_REMEMBERED = 50_000
+
+
+class Verdicts:
+    """What has been found so far. Threads may share one."""
+
+    def __init__(self, size: int) -> None:
+        self.is_right = memoryview(bytearray(size))
+        #: A word to the one that it misspells and the edits' cost, or to None.
+        self.meant: dict[str, tuple[int, int] | None] = {}
+
+
+class Misspellings(EditSearch):
+    """For one thread at a time."""
+
+    def __init__(self, index: Index, learned: Learned, verdicts: Verdicts) -> None:
+        EditSearch.__init__(self)
+        self.trie, self.candidates, self.learned = index.trie, index.spellings, learned
+        self.verdicts, self.total = verdicts, max(index.trie.total_count(), 1)
+
+    def of_word(self, word: int) -> tuple[int, int] | None:
+        """The word that a word of the store or of learned text misspells, and the edits' cost."""
+        is_stored = word < len(self.verdicts.is_right)
+        if is_stored and self.verdicts.is_right[word]:
+            return None
+        meant = self.of_spelling(self.learned.word(word), word)
+        if meant is None and is_stored:
+            self.verdicts.is_right[word] = 1
+        return None if meant is None or self.learned.counts.count(0, word) >= _INSISTED else meant
+
+    def of_spelling(self, spelling: str, word: int) -> tuple[int, int] | None:
+        """`word` is its id, or -1."""
+        count = self.trie.value(1, word, False) if 0 <= word < self.trie.sizes[1] else 0
+        if len(spelling) < _SHORTEST or count > 3 + _MOST_SHARE * self.total or not spelling.isalpha():
+            return None
+        key = spelling if word < 0 else f" {spelling}"
+        if key in self.verdicts.meant:
+            return self.verdicts.meant[key]
+        self.word, self.count, self.best, self.cost = word, count, -1, 0
+        if word < 0:
+            self.limit = _UNKNOWN + _EACH_LETTER * len(spelling)
+        else:
+            self.limit = self._rarity(max(count, 1)) + _FAVOURED
+        if self.read(spelling, False):
+            for edits in range(1, 3 if len(spelling) > 5 else 2):
+                self.search(self.candidates, edits)
+        meant = (self.best, self.cost) if self.best >= 0 else None
+        if len(self.verdicts.meant) >= _REMEMBERED:
+            self.verdicts.meant = {}
+        if meant or not count:
+            self.verdicts.meant[key] = meant
+        return meant
+
+    def found(self, word: int, cost: int) -> None:
+        count = self.trie.value(1, word, False) if word < self.trie.sizes[1] else 0
+        least = _COMMONER * max(self.count, 1) if self.word >= 0 else 1
+        if count >= least and cost + self._rarity(count) <= self.limit and self._has_followers_of(word):
+            self.best, self.cost, self.limit = word, cost, cost + self._rarity(count) - 1
+
+    def _rarity(self, count: int) -> int:
+        return int(10 * log(self.total / count))
+
+    def _has_followers_of(self, common: int) -> bool:
+        """Whether the rare word's next words are likelier after the common word than anywhere."""
+        if not self.count or self.trie.order < 2:
+            return True
+        first, stop = self.trie.first_child(1, self.word), self.trie.first_child(1, self.word + 1)
+        evidence, total, step = 0.0, self.trie.value(1, common, False), (stop - first) // _FOLLOWERS + 1
+        for node in range(first, stop, step):
+            follower = self.trie.word(2, node)
+            after = self.trie.value(2, self.trie.child(1, common, follower), False) / total
+            anywhere = max(self.trie.value(1, follower, False), 1) / self.total
+            evidence += self.trie.value(2, node, False) * log(0.3 + 0.7 * after / anywhere)
+        return evidence >= 0
