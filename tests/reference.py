@@ -12,7 +12,8 @@ HEAD = """\
 
 Generated from the commands by `make docs`. Options follow the command. A setting comes from its flag,
 else its variable, else `ngramdb.toml`, else the store, else its default. Results go to stdout, and
-progress and errors to stderr. The exit status is 0 when done, 1 on failure, and 2 for wrong usage.
+progress and errors to stderr. The exit status is 0 when done, 1 on failure, 2 for wrong usage, and 130
+after Ctrl-C. [Python reads the same settings](python.md#settings).
 """
 
 

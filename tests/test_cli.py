@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -124,7 +125,54 @@ def test_predicting_loads_no_heavy_library(build):
     report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
     assert "typer" in loaded
-    assert not loaded & {"duckdb", "sqlalchemy", "numpy", "pyarrow", "torch", "fastapi"}
+    assert not loaded & {"duckdb", "sqlalchemy", "numpy", "pyarrow", "torch", "fastapi", "pydantic"}
+
+
+@pytest.mark.parametrize("command", ["score", "predict", "complete", "generate --seed 1"])
+def test_a_hyphen_is_the_text_on_stdin(cli, build, command):
+    build(TEXT)
+    piped = cli(*command.split(), "-", "--json", input="i want t\n")
+    assert piped.stdout == cli(*command.split(), "i want t", "--json").stdout
+
+
+#: Runs the command line, and sends it Ctrl-C at a moment that the test chooses.
+INTERRUPTED = """
+import atexit, os, runpy, signal, sys
+
+def interrupt(*_):
+    os.kill(os.getpid(), signal.SIGINT)
+
+def on_import(name, act):
+    sys.addaudithook(lambda event, details: event == "import" and details[0] == name and act())
+
+def in_a_library_that_hides_it():
+    try:
+        interrupt()
+    except KeyboardInterrupt as error:
+        raise RuntimeError("interrupted") from error
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+{}
+runpy.run_module("ngramdb", run_name="__main__")
+"""
+
+
+@pytest.mark.parametrize(
+    ("moment", "arguments"),
+    [
+        ("on_import('ngramdb.errors', interrupt)", ["predict", "i"]),
+        ("on_import('typer', interrupt)", ["predict", "i"]),
+        ("on_import('duckdb', in_a_library_that_hides_it)", ["info"]),
+        ("on_import('ngramdb.ingest.write', interrupt)", ["remove", "text"]),
+        ("atexit.register(interrupt)", ["predict", "i"]),
+    ],
+)
+def test_ctrl_c_is_quiet_at_any_moment(build, moment, arguments):
+    build(TEXT)
+    command = [sys.executable, "-c", INTERRUPTED.format(moment), *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert done.stderr == ""
+    assert done.returncode in (130, -signal.SIGINT)
 
 
 def test_the_demo_overwrites_nothing(cli):

@@ -41,7 +41,7 @@ _Fields: Any = make_dataclass(
 
 
 class Options(_Fields):  # type: ignore[misc]
-    """Each keyword of `Store.generate` is an attribute. `count` is always a number."""
+    """Each keyword of `Store.generate` is an attribute, and `count` is a number. Calls can share one."""
 
     def check_size(self, prompt: str) -> None:
         if self.count * (self.length or self.min_words or 0) > MAX_TOKENS:
