@@ -10,7 +10,9 @@ from pathlib import Path
 import pytest
 
 import ngramdb
+from ngramdb.files import Files
 from ngramdb.model import search
+from ngramdb.personal import Personal
 
 TEXT = "see you at the station\nsee you at the park\nthe pin is here\n"
 
@@ -64,9 +66,67 @@ def test_a_forgotten_word_is_cut_out_of_every_phrase(build):
         "\n".join(f"note {n} on zq81kx's list" for n in range(500)) + "\nmy ZQ81KX, again\nkept whole"
     )
     assert store.forget("zq81kx") == 501
-    assert store.learned()[-4:] == ["list", "my", "again", "kept whole"]
+    assert store.learned()[-4:] == ["'s list", "my", ", again", "kept whole"]
     assert not on_disk("zq81kx") and not on_disk("ZQ81KX")
     assert store.forget("zq81kx") == 0
+
+
+@pytest.mark.parametrize(
+    ("phrase", "text", "left"),
+    [
+        ("mail jane.doe@example.com now", "jane.doe", ["mail", "@example.com now"]),
+        ("call 555-867-5309", "867-5309", ["call 555-"]),
+        ("call 5558675309 now", "8675309", ["call 555", "now"]),
+        ("ask Renée or RENE\u0301E today", "Renee", ["ask", "or", "today"]),
+        ("私の名前は山田です。よろしく", "山田", ["私の名前は", "です。よろしく"]),
+        ("김철수는 학생", "김철수", ["는 학생"]),
+        ("see @janedoe and #janesparty", "jane", ["see @", "doe and #", "sparty"]),
+        ("use myhunter2x", "hunter2", ["use my", "x"]),
+        ("so O’Neil\t said  ΟΔΟΣ!", "o'neil said οδος", ["so"]),
+        ("İpek and co\u00adop 👍🏽 ok", "ipek and coop 👍", ["ok"]),
+        ("a (b+c)* d", "(b+c)*", ["a", "d"]),
+        ("planning with Ann in Cannes", "ann", ["planning with", "in Cannes"]),
+        ("the category of scatter", "cat", None),
+        ("we'll resume in 2016", "well", None),
+        ("we'll resume in 2016", "résumé", None),
+        ("we'll resume in 2016", "1", None),
+        ("학교 がっこう", "하", None),
+        ("학교 がっこう", "か", None),
+    ],
+)
+def test_forget_erases_the_text_and_no_more(phrase, text, left):
+    personal = Personal(Files("ngrams.duckdb"))
+    personal.learn(phrase)
+    assert personal.forget(text) == (left is not None)
+    assert [each for _, each, _ in personal.changes().phrases] == (left or [phrase])
+    assert on_disk(phrase) == (left is None)
+
+
+def test_learned_text_has_a_limit_in_all(build):
+    store = build(TEXT)
+    for _ in range(5):
+        store.learn("é\0" + "a" * 999_998)
+    with pytest.raises(ngramdb.NgramdbError, match=r"up to 5,000,000 characters in all.*forget some"):
+        store.learn("b")
+    assert store.forget(all=True) == 5
+    assert store.learn("b") == 1
+
+
+def test_a_first_learn_on_a_full_disk_leaves_predictions_working(build):
+    store = build(TEXT)
+    program = """
+import resource, ngramdb
+store = ngramdb.open("ngrams.duckdb")
+resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+for teach in (store.learn, store.block):
+    try:
+        teach("pin")
+    except ngramdb.NgramdbError as error:
+        print("free space" in str(error))
+print(store.predict("the pin")[0].word, store.learned())
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "True\nTrue\nis []\n"
+    assert store.learn("see you") == 1
 
 
 def test_forgetting_everything_keeps_the_filter_rules(build, cli):

@@ -85,13 +85,14 @@ class WordFilter:
         own = {word for word, blocked in rules.items() if blocked and level != "off"}
         allowed = {word for word, blocked in rules.items() if not blocked}
         listed: set[str] = set()
+        self._own = _Entries(own)
         for sections in [] if level == "off" else [_built_in(), *map(_sections, lists)]:
             for heading, words in sections.items():
                 if heading == "allowed":
-                    allowed |= words - own
+                    allowed |= {word for word in words if not self._own.match({word})}
                 elif level == "strict" or heading == "slurs":
                     listed |= words
-        self._own, self._listed, self._allowed = _Entries(own), _Entries(listed), _Entries(allowed)
+        self._listed, self._allowed = _Entries(listed), _Entries(allowed)
         self._numbers = {part for entry in allowed if " " in entry for part in _number_parts(entry)}
         # A word of letters alone is cleared at once, unless it is named, holds a stem, or is stretched.
         self._named = own | listed

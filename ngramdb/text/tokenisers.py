@@ -18,11 +18,11 @@ if TYPE_CHECKING:
 MAX_TOKEN = 256
 _LOOK_BACK = 16 * MAX_TOKEN
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_GAP = r"\p{Z}\p{Cc}\p{Cf}"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+GAP = r"\p{Z}\p{Cc}\p{Cf}"
 _KANA = r"\p{Katakana}ー"
-_FIRST = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}{_KANA}]]"
-_RUN = rf"{_FIRST}[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}{_KANA}]]*+"
+_FIRST = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED}{_KANA}]]"
+_RUN = rf"{_FIRST}[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}{_KANA}]]*+"
 _JOINT = r"""
     ['\-_&@\u200c\u200d]
   | (?<=\d) [.,:/] (?=\d)
@@ -33,12 +33,12 @@ _JOINT = r"""
 # Flags are paired here, because \X counts back to the start of their run for each one.
 _WORD = rf"""
     \n | [A-Za-z]++ (?=[\n,;!?")]|\.\n) | [,;"] (?![^\x00-\x7f])
-  | (?:[Hh]ttps?://|[Ww]ww\.) [^{_GAP}<>"]* [\w/]
+  | (?:[Hh]ttps?://|[Ww]ww\.) [^{GAP}<>"]* [\w/]
   | [@\#]? {_RUN} (?: (?:{_JOINT}) {_RUN} )*+
   | [{_KANA}]+
   | \.+ | -+ | !+ | \?+ | \*+ | _+
   | \p{{Regional_Indicator}}{{2}} (?=\p{{Regional_Indicator}})
-  | (?=[^{_GAP}]) \X
+  | (?=[^{GAP}]) \X
 """
 _RESPELLINGS = (
     *((mark, "'") for mark in "’‘ʼ´"),

@@ -1,6 +1,7 @@
-"""What the user has taught: phrases, and changes to the word filter.
+"""Learning, forgetting, blocking and allowing.
 
-They live in a SQLite file beside the store, which several processes can write and no ingest touches.
+Phrases and allowed words are in a SQLite file that only its owner can read, and that several processes can
+write. Blocked words bind everyone, so they have a file of their own.
 """
 
 import os
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from ngramdb.errors import NgramdbError, UsageError, check_unicode
 from ngramdb.files import Files
+from ngramdb.personal import blocked as blocked_words
 from ngramdb.text import filter as word_filter
 from ngramdb.text import private
 from ngramdb.text.tokenisers import WORD
@@ -20,12 +22,14 @@ if TYPE_CHECKING:
     import sqlite3
 
 MAX_LEARNED = 1_000_000  # characters in one call
+MAX_LEARNED_IN_ALL = 5_000_000
 
 _FORMAT = 1
 _SCHEMA = f"""
     BEGIN IMMEDIATE;
     -- `opens` is false for what is left of a phrase after a forgotten word.
     CREATE TABLE IF NOT EXISTS phrases (id INTEGER PRIMARY KEY, text TEXT NOT NULL, opens INTEGER NOT NULL);
+    -- Only a file from 0.1.0 has `blocked` rows. Its owner's next read adds them to the shared list.
     CREATE TABLE IF NOT EXISTS rules (word TEXT PRIMARY KEY, blocked INTEGER NOT NULL);
     -- Changes when anything is forgotten. Until then, a reader need only fetch the new phrases.
     CREATE TABLE IF NOT EXISTS epoch AS SELECT random() AS epoch;
@@ -45,6 +49,7 @@ class Changes:
 
 class Personal:
     def __init__(self, files: Files) -> None:
+        self._files = files
         self.path = files.personal
 
     @contextmanager
@@ -56,10 +61,10 @@ class Personal:
                 with suppress(FileExistsError):
                     self.path.touch(0o600, exist_ok=False)
             with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as connection:
-                (version,) = connection.execute("PRAGMA user_version").fetchone()
+                version = _format_of(connection)
                 if version > _FORMAT:
                     raise NgramdbError(f"{self.path} is from a newer ngramdb; upgrade ngramdb to open it")
-                if version < _FORMAT:
+                if write and version < _FORMAT:
                     connection.executescript(_SCHEMA)
                 connection.execute("PRAGMA secure_delete = ON")
                 connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
@@ -73,40 +78,56 @@ class Personal:
                 "or move it away to start with nothing learned"
             ) from error
 
-    def changes(self, epoch: int = 0, after: int = 0) -> Changes:
-        if not os.access(self.path, os.R_OK):  # missing, or another user's
-            return Changes()
-        with self._open(write=False) as connection:
-            (now,) = connection.execute("SELECT epoch FROM epoch").fetchone()
-            query = "SELECT id, text, opens FROM phrases WHERE id > ? ORDER BY id"
-            phrases = connection.execute(query, (after if now == epoch else 0,)).fetchall()
-            rules = {
-                word: bool(blocked) for word, blocked in connection.execute("SELECT word, blocked FROM rules")
-            }
-        return Changes(now, phrases, rules)
+    def changes(self, epoch: int = 0, after: int = 0, *, phrases: bool = True) -> Changes:
+        """An account that cannot read the owner's file gets the blocked words alone."""
+        now, rows, rules = 0, [], {}
+        if os.access(self.path, os.R_OK):
+            with self._open(write=False) as connection:
+                if _format_of(connection):
+                    (now,) = connection.execute("SELECT epoch FROM epoch").fetchone()
+                    if phrases:
+                        query = "SELECT id, text, opens FROM phrases WHERE id > ? ORDER BY id"
+                        rows = connection.execute(query, (after if now == epoch else 0,)).fetchall()
+                    rules = {
+                        word: bool(blocked) for word, blocked in connection.execute("SELECT * FROM rules")
+                    }
+                # Inside the transaction, so that a word which is being allowed is not blocked again.
+                blocked_words.share(self._files, {word for word in rules if rules[word]})
+        else:
+            blocked_words.share(self._files, set())
+        return Changes(now, rows, rules | dict.fromkeys(blocked_words.read(self._files), True))
 
     def learn(self, text: str) -> int:
         check_unicode("the text", text)
         if len(text) > MAX_LEARNED:
             raise UsageError(f"learn takes up to {MAX_LEARNED:,} characters at a time; ingest a larger text")
-        lines = [line.strip() for line in text.splitlines() if WORD.split(line)]
+        # SQLite would stop counting a phrase's characters at a NUL.
+        lines = [line.strip() for line in text.replace("\0", " ").splitlines() if WORD.split(line)]
         if not lines:
             raise UsageError("there is nothing to learn in that text; give some words")
         with self._open(write=True) as connection:
+            (held,) = connection.execute("SELECT coalesce(sum(length(text)), 0) FROM phrases").fetchone()
+            if held + sum(map(len, lines)) > MAX_LEARNED_IN_ALL:
+                raise UsageError(
+                    f"a store learns up to {MAX_LEARNED_IN_ALL:,} characters in all, and this one has "
+                    f"{held:,}, so nothing was added; forget some, or ingest the text instead"
+                )
             connection.executemany("INSERT INTO phrases (text, opens) VALUES (?, 1)", zip(lines))
         return len(lines)
 
     def forget(self, text: str | None) -> int:
-        """Cut words out of every phrase, or with None drop all. Returns the phrases changed."""
+        """Cut a text out of every phrase, or with None drop all. Returns the phrases changed."""
         check_unicode("the text", text or "")
-        words = [WORD.fold(form) for form in WORD.split(" ".join((text or "").split()))]
-        if text is not None and not words:
+        if text is not None and not WORD.split(" ".join(text.split())):
             raise UsageError("give the word or phrase to forget, or --all for everything")
         if not self.path.exists():
             return 0
+        from ngramdb.personal.erasing import Eraser
+
+        eraser = None if text is None else Eraser(text)
         with self._open(write=True) as connection:
             phrases = connection.execute("SELECT text, opens FROM phrases ORDER BY id").fetchall()
-            left = [_without(phrase, opens, words) if words else [] for phrase, opens in phrases]
+            left = [eraser.without(phrase, opens) if eraser else [] for phrase, opens in phrases]
             changed = sum(after != [before] for before, after in zip(phrases, left, strict=True))
             if changed:
                 connection.execute("DELETE FROM phrases")
@@ -116,28 +137,28 @@ class Personal:
         return changed
 
     def rule(self, word: str, *, blocked: bool) -> None:
+        """Block a word or pattern for every reader of the store, or unblock it and allow it for this one."""
         check_unicode("the word", word)
         pieces = [word_filter.key(piece) for piece in word.split()]
         key = " ".join(pieces)
         if not key or (len(pieces) > 1 and (blocked or not private.is_long_number(pieces))):
             raise UsageError(f"the filter takes one word at a time, not {word!r}")
+        was_blocked = self.changes(phrases=False).rules.get(key, False)
+        is_shared = key in blocked_words.read(self._files)
+        if blocked or is_shared:
+            blocked_words.check_may_change(self._files)
+        if blocked:
+            blocked_words.change(self._files, add=[key])
+            return
         with self._open(write=True) as connection:
-            connection.execute("INSERT OR REPLACE INTO rules VALUES (?, ?)", (key, blocked))
+            if was_blocked and word_filter.is_pattern(key):  # undoing `*@*` must not allow every address
+                connection.execute("DELETE FROM rules WHERE word = ?", (key,))
+            else:
+                connection.execute("INSERT OR REPLACE INTO rules VALUES (?, 0)", (key,))
+        if key in blocked_words.read(self._files):
+            blocked_words.change(self._files, remove=[key])
 
 
-def _without(phrase: str, opens: int, words: list[str]) -> list[tuple[str, int]]:
-    """What is left of a phrase on either side of each occurrence of some words."""
-    pieces = phrase.split()
-    tokens = [(at, WORD.fold(form)) for at, piece in enumerate(pieces) for form in WORD.split(piece)]
-    cut: set[int] = set()
-    for first, (_, word) in enumerate(tokens):
-        if words[0] in word:
-            run = tokens[first : first + len(words)]
-            if len(run) == len(words) and all(
-                a in word_filter.parts(b) for a, (_, b) in zip(words, run, strict=True)
-            ):
-                cut.update(range(run[0][0], run[-1][0] + 1))
-    if not cut:
-        return [(phrase, opens)]
-    fragments = " ".join("\n" if at in cut else piece for at, piece in enumerate(pieces)).split("\n")
-    return [(each.strip(), opens and at == 0) for at, each in enumerate(fragments) if each.strip()]
+def _format_of(connection: "sqlite3.Connection") -> int:
+    """0 for a file with no tables yet, as a first write that failed leaves it."""
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
