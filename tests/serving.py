@@ -3,14 +3,17 @@
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import httpx
+import psutil
 
 import ngramdb
 
@@ -28,13 +31,31 @@ class Service:
     url: str
     store: Path
     process: subprocess.Popen
+    #: A caller with the token that the launch printed, and one without.
     http: httpx.Client
+    stranger: httpx.Client
     log: Path
+    token: str | None
+
+    @property
+    def link(self):
+        return f"{self.url}/#token={self.token}" if self.token else self.url
+
+    def connect(self):
+        return socket.create_connection(("127.0.0.1", self.http.base_url.port), 60)
+
+    def processes(self):
+        supervisor = psutil.Process(self.process.pid)
+        return [supervisor, *supervisor.children(recursive=True)]
 
     def words(self, text, route="predict", headers=None, **options):
         reply = self.http.get(f"/v1/{route}", params={"text": text, **options}, headers=headers)
         assert reply.status_code == 200, reply.text
         return [each["word"] for each in reply.json()["suggestions"]]
+
+
+def bearer(token):
+    return {"authorization": f"Bearer {token}"}
 
 
 def make_store(folder, text=CORPUS, **options):
@@ -67,8 +88,10 @@ def serving(store, *arguments):
 
     try:
         url = f"http://127.0.0.1:{eventually(announced, 600)[1]}"
-        with httpx.Client(base_url=url, timeout=90, trust_env=False) as http:
-            yield Service(url, store, process, http, log)
+        token = next(iter(re.findall(r"/#token=(\w+)", log.read_text())), None)
+        client = partial(httpx.Client, base_url=url, timeout=90, trust_env=False)
+        with client(headers=bearer(token) if token else {}) as http, client() as stranger:
+            yield Service(url, store, process, http, stranger, log, token)
     finally:
         process.terminate()
         try:

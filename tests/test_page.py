@@ -40,8 +40,10 @@ def page(blank, service):
 
 
 def visit(page, service):
-    page.goto(service.url)
+    page.goto(service.link)
     expect(page.locator("#about")).to_contain_text("4-grams")
+    if service.token:
+        expect(page.get_by_label("Learn as I type")).to_be_enabled()
     return page
 
 
@@ -226,6 +228,12 @@ def test_two_lines_attach_the_bar_on_a_named_site_and_on_no_other(blank, service
             == "refused"
         )
         site.shutdown()
+
+
+def test_the_links_token_leaves_the_address_bar_and_outlasts_a_reload(page, service):
+    assert page.url == f"{service.url}/"
+    page.reload()
+    expect(page.get_by_role("status")).to_contain_text("Token accepted")
 
 
 def test_the_token_unlocks_learning(blank, service):

@@ -1,7 +1,7 @@
 """The routes, their limits, and their description."""
 
+import inspect
 import re
-import socket
 import subprocess
 import sys
 
@@ -30,7 +30,7 @@ def test_each_way_of_asking_gives_what_the_store_gives(service, route, text, k):
     assert service.http.get(path, params=options).json() == expected
     assert service.http.post(path, json=options).json() == expected
     assert service.http.get(path, params=options, headers={"origin": service.url}).json() == expected
-    # These two pass the shortcut by: one has an empty field, and the other is a batch.
+    # These two pass the fast path by: one has an empty field, and the other is a batch.
     assert service.http.get(f"{path}?&{httpx.QueryParams(options)}").json() == expected
     assert service.http.post(path, json={"texts": [text] * 2, "k": k}).json() == {"results": [expected] * 2}
 
@@ -47,6 +47,16 @@ def test_generate_score_and_info_are_the_stores(service):
     assert (info["rows"], info["store"]) == (store.info()["rows"], str(store.path))
 
 
+@pytest.mark.parametrize("route", ["predict", "complete", "generate", "score", "forget"])
+def test_a_route_takes_its_methods_options_with_their_defaults(service, route):
+    described = service.http.get("/openapi.json").json()["components"]["schemas"][f"{route.title()}Body"]
+    keywords = inspect.signature(getattr(ngramdb.Store, route)).parameters
+    fields = {name: each.get("default") for name, each in described["properties"].items()}
+    assert {name: each for name, each in fields.items() if name not in ("text", "texts")} == {
+        name: each.default for name, each in keywords.items() if name not in ("self", "text")
+    }
+
+
 def test_learning_and_forgetting_show_at_the_next_request(service):
     assert service.http.post("/v1/learn", json={"text": "my pin is zq81kx"}).json() == {"learned": 1}
     assert "zq81kx" in service.words("my pin is")
@@ -54,6 +64,22 @@ def test_learning_and_forgetting_show_at_the_next_request(service):
     assert service.http.post("/v1/forget", json={"text": "zq81kx"}).json() == {"forgotten": 1}
     assert "zq81kx" not in service.words("my pin is")
     assert service.http.post("/v1/forget", json={"all": True}).json() == {"forgotten": 1}
+
+
+def test_learned_phrases_come_in_pages(service):
+    phrases = [f"phrase {number}" for number in range(120)]
+    service.http.post("/v1/learn", json={"text": "\n".join(phrases)})
+    assert service.http.get("/v1/learned").json() == {"phrases": phrases[:100], "total": 120}
+    assert service.http.get("/v1/learned?offset=115&limit=3").json()["phrases"] == phrases[115:118]
+    assert service.http.get("/v1/learned?limit=1001").status_code == 422
+    service.http.post("/v1/forget", json={"all": True})
+    assert service.http.get("/v1/learned").json() == {"phrases": [], "total": 0}
+
+
+def test_a_post_that_offers_an_upgrade_to_http_2_keeps_its_body(service):
+    offer = {"connection": "Upgrade, HTTP2-Settings", "upgrade": "h2c", "http2-settings": "AAMAAABk"}
+    reply = service.http.post("/v1/predict", json={"text": "i want to"}, headers=offer)
+    assert reply.json()["suggestions"][0]["word"] == "go"
 
 
 def test_a_word_blocked_by_another_door_is_not_offered(service):
@@ -102,18 +128,18 @@ def test_bad_input_gets_one_clear_line(service, route, body, status, said):
     ("head", "status"),
     [
         (b"GET /v1/predict?text=" + b"a" * 100_000 + b" HTTP/1.1\r\n\r\n", b"414"),
-        (b"GET /v1/predict?text=" + b"a" * 3_000_000, b"414"),
-        (b"GET / HTTP/1.1\r\nx: " + b"a" * 3_000_000, b"431"),
+        (b"GET /v1/predict?text=".ljust(1_000_000, b"a"), b"431"),
+        (b"GET / HTTP/1.1\r\nx: ".ljust(1_000_000, b"a"), b"431"),
+        (b"GET /v1/predict?" + b"a&" * 100 + b" HTTP/1.1\r\nhost: localhost\r\n\r\n", b"422"),
         (b"nonsense\r\n\r\n", b"400"),
     ],
-    ids=["url", "endless url", "endless header", "not http"],
+    ids=["url", "endless url", "endless header", "many fields", "not http"],
 )
-def test_a_bad_head_gets_json_too(service, head, status):
-    with socket.create_connection(("127.0.0.1", service.http.base_url.port), 30) as connection:
+def test_a_bad_head_is_refused(service, head, status):
+    with service.connect() as connection:
         connection.sendall(head)
         reply = connection.recv(4096)
     assert reply.split()[1] == status
-    assert b'{"detail":' in reply
 
 
 def test_pipelined_requests_are_answered_in_order(service):
@@ -121,7 +147,7 @@ def test_pipelined_requests_are_answered_in_order(service):
     requests = [
         f"GET /v1/{route}?text=w{at} HTTP/1.1\r\nhost: localhost\r\n" for at, route in enumerate(routes)
     ]
-    with socket.create_connection(("127.0.0.1", service.http.base_url.port), 30) as connection:
+    with service.connect() as connection:
         connection.sendall(("\r\n".join(requests) + "connection: close\r\n\r\n").encode())
         replies = connection.makefile().read()
     assert re.findall(r'"text":"w(\d)"', replies) == list("01234")
@@ -144,8 +170,8 @@ def test_metrics_count_requests_and_hold_no_text(service):
 def test_schemathesis_finds_no_fault(tmp_path):
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
     options = ["--seed=1", "--max-examples=15", "--phases=examples,coverage,fuzzing", f"--checks={checks}"]
-    with serving(make_store(tmp_path)) as service:
+    with serving(make_store(tmp_path), "--no-token") as service:
         command = [sys.executable, "-m", "schemathesis.cli", "run", f"{service.url}/openapi.json", *options]
         done = subprocess.run(command, capture_output=True, text=True, timeout=600)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "Tested: 13" in done.stdout
+    assert "Tested: 14" in done.stdout

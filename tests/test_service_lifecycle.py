@@ -1,11 +1,11 @@
 """The store changes under a running service; its processes start, fail and stop."""
 
+import asyncio
 import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
-from functools import partial
 
 import duckdb
 import psutil
@@ -14,7 +14,7 @@ from filelock import FileLock
 
 import ngramdb
 from ngramdb.service.failures import Refusal
-from ngramdb.service.lane import MAX_WAITING, Lane
+from ngramdb.service.worker import MAX_WAITING, Worker
 from tests.serving import CORPUS, eventually, make_store, serving
 
 
@@ -45,6 +45,10 @@ def edit(store, statement):
 
 def index_status(service):
     return service.http.get("/healthz").json()["index"]
+
+
+def slow_workers(service):
+    return [each for each in service.processes() if each.nice() > psutil.Process().nice()]
 
 
 def has_ended(process):
@@ -89,30 +93,47 @@ def test_the_old_index_answers_until_an_sql_edit_is_indexed(tmp_path):
 )
 def test_shutdown_finishes_the_request_under_way_and_leaves_no_process(tmp_path, number, workers):
     with serving(make_store(tmp_path), "--workers", workers) as service, ThreadPoolExecutor(1) as pool:
-        service.words("i")
-        family = partial(psutil.Process(service.process.pid).children, recursive=True)
+        announced = service.log.read_text()
         pending = pool.submit(service.http.get, "/v1/generate?length=1000")
-        eventually(lambda: any(each.nice() > psutil.Process().nice() for each in family()))  # its lane
-        children = family()
+        eventually(lambda: slow_workers(service))
+        children = service.processes()
         service.process.send_signal(number)
         assert pending.result().status_code == 200
         assert service.process.wait(30) == 0
         eventually(lambda: all(map(has_ended, children)), 10)
-        assert len(service.log.read_text().splitlines()) == 1
+        assert service.log.read_text() == announced
 
 
 def test_work_that_hangs_holds_up_neither_predictions_nor_shutdown(tmp_path):
     with serving(make_store(tmp_path)) as service, ThreadPoolExecutor(MAX_WAITING + 1) as pool:
         service.http.get("/v1/generate")
-        lane = max(psutil.Process(service.process.pid).children(), key=psutil.Process.nice)
-        lane.suspend()
+        (worker,) = slow_workers(service)
+        worker.suspend()
         pending = [pool.submit(service.http.get, "/v1/generate") for _ in range(MAX_WAITING + 1)]
         assert next(as_completed(pending)).result().status_code == 429  # so the rest are in the queue
         assert service.words("i want to")[0] == "go"
         service.process.terminate()
         assert sorted(each.result().status_code for each in pending) == [429] + [503] * MAX_WAITING
         assert service.process.wait(30) == 0
-        assert has_ended(lane)
+        eventually(lambda: has_ended(worker), 10)
+
+
+def test_a_killed_process_is_replaced_and_a_killed_service_leaves_none(tmp_path):
+    with serving(make_store(tmp_path)) as service:
+        service.http.get("/v1/generate")
+        (worker,) = slow_workers(service)
+        worker.kill()
+        eventually(lambda: service.http.get("/v1/generate").status_code == 200)
+        processes = service.processes()
+        service.process.kill()
+        eventually(lambda: all(map(has_ended, processes)), 10)
+
+
+def test_a_failure_in_each_process_is_reported_once(tmp_path, cli):
+    make_store(tmp_path)
+    (tmp_path / "ngramdb.toml").write_text('filter-lists = ["missing.txt"]')
+    (line,) = cli("serve", "--port", 0, "--workers", 2, status=1).stderr.splitlines()
+    assert "missing.txt" in line
 
 
 class Sleeper:
@@ -121,13 +142,13 @@ class Sleeper:
         return psutil.Process().pid
 
 
-def test_a_lane_stops_work_that_overruns_and_starts_afresh():
-    lane = Lane(Sleeper)
+def test_a_worker_stops_work_that_overruns_and_starts_afresh():
+    worker = Worker(Sleeper, seconds=0.05)
     try:
-        first = lane.call("sleep", {"seconds": 0})
+        first = worker.submit("sleep", seconds=0).result()
         with pytest.raises(Refusal, match="ask for less"):
-            lane.call("sleep", {"seconds": 60}, 0.05)
-        assert not psutil.pid_exists(first)
-        assert lane.call("sleep", {"seconds": 0}) != first
+            asyncio.run(worker.call("sleep", seconds=60))
+        eventually(lambda: not psutil.pid_exists(first), 10)
+        assert worker.submit("sleep", seconds=0).result() != first
     finally:
-        lane.close()
+        worker.close()

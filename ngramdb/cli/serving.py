@@ -1,21 +1,25 @@
 """The command that runs the HTTP service."""
 
 import sys
+from contextlib import ExitStack
+from dataclasses import replace
 from typing import Annotated
+
+import typer
 
 from ngramdb.cli import output
 from ngramdb.cli.options import Filter, Semantic, SemanticModel, StorePath, open_store, setting
+from ngramdb.service.settings import HOST, PORT, WORKERS, ServiceSettings
 
 
 def serve(
-    host: Annotated[str, setting("host", "The address to listen on. Default: 127.0.0.1.", "ADDRESS")] = (
-        "127.0.0.1"
-    ),
-    port: Annotated[int, setting("port", "Default: 8000. With 0, any free port.", "PORT")] = 8000,
-    workers: Annotated[int, setting("workers", "Processes, which share one index. Default: 1.", "N")] = 1,
+    host: Annotated[str, setting(HOST.key, HOST.description, HOST.metavar)] = HOST.default,
+    port: Annotated[int, setting(PORT.key, PORT.description, PORT.metavar)] = PORT.default,
+    workers: Annotated[int, setting(WORKERS.key, WORKERS.description, WORKERS.metavar)] = WORKERS.default,
     token: Annotated[
-        str | None, setting("token", "What callers send to teach, erase and see learned text.", "SECRET")
+        str | None, setting("token", "A token of your own. Default: a new one at each launch.", "SECRET")
     ] = None,
+    no_token: Annotated[bool, typer.Option("--no-token", help="Trust every caller. Loopback only.")] = False,
     allow_origin: Annotated[
         list[str] | None, setting("allow-origin", "A site whose pages may call. Repeat for more.", "URL")
     ] = None,
@@ -32,10 +36,10 @@ def serve(
     Example: ngramdb serve --port 8000
     """
     from ngramdb.service import server
-    from ngramdb.service.settings import Settings
+    from ngramdb.service.token_file import launch_token
 
     with open_store(store) as opened:
-        settings = Settings(
+        settings = ServiceSettings(
             opened.path,
             opened.config,
             host=host,
@@ -44,6 +48,7 @@ def serve(
             filter=filter,
             semantic=semantic and (semantic_model or True),
             token=token,
+            no_token=no_token,
             origins=tuple(origin.lower().removesuffix("/") for origin in allow_origin or ()),
             hosts=tuple(name.lower() for name in allow_host or ()),
         )
@@ -51,8 +56,15 @@ def serve(
     output.end_progress()
 
     def announce(address: str) -> None:
-        print(f"Serving {output.printable(opened.path.name)} at {address} (Ctrl-C stops it)", file=sys.stderr)
-        if not settings.private and not token:
-            print("Others can reach it, so learning is off. To allow it, set NGRAMDB_TOKEN.", file=sys.stderr)
+        lines = [f"Serving {opened.path.name} at {address} (Ctrl-C stops it)"]
+        if makes_token:
+            lines.append(f"To use learned text, open {address}/#token={settings.token}")
+            if token_path:
+                lines.append(f"Programs can read that token from {token_path}")
+        print("\n".join(map(output.printable, lines)), file=sys.stderr)
 
-    server.serve(settings, announce)
+    with ExitStack() as stack:
+        if makes_token := not (token or no_token):
+            made, token_path = stack.enter_context(launch_token(opened.files))
+            settings = replace(settings, token=made)
+        server.serve(settings, announce)

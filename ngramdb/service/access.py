@@ -8,19 +8,18 @@ from hmac import compare_digest
 from ipaddress import ip_address
 
 from ngramdb.service.failures import Refusal
-from ngramdb.service.settings import Settings, is_loopback
+from ngramdb.service.settings import ServiceSettings, is_loopback
 
-_WRITES = ("/v1/learn", "/v1/forget")
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9_.-]+))(?::\d{1,5})?")
 
 
 class Access:
-    def __init__(self, settings: Settings) -> None:
-        self._private = settings.private
+    def __init__(self, settings: ServiceSettings) -> None:
+        self._is_local, self._trusts_all = settings.is_local, settings.no_token
         self._token = settings.token.encode() if settings.token else None
         self._origins = {origin.encode() for origin in settings.origins}
         self._names = {settings.host.lower(), *(host.strip("[]") for host in settings.hosts)}
-        if not self._private:
+        if not self._is_local:
             self._names.add(socket.gethostname().lower())
         self._is_ours = lru_cache(64)(self._names_this_service)
 
@@ -34,13 +33,7 @@ class Access:
             raise Refusal(
                 403, "other sites may not call this service; name one with: serve --allow-origin URL"
             )
-        trusted = self._is_trusted(headers.get(b"authorization", b""))
-        if not trusted and path in _WRITES:
-            remedy = (
-                "send Authorization: Bearer TOKEN" if self._token else "start serve with NGRAMDB_TOKEN set"
-            )
-            raise Refusal(401, f"learn and forget need the service's token; {remedy}")
-        return trusted
+        return self._is_trusted(headers.get(b"authorization", b""))
 
     def _names_this_service(self, host: bytes) -> bool:
         """Another site can point its own name at this machine (DNS rebinding), but not an address."""
@@ -49,7 +42,7 @@ class Access:
             return False
         name = match[1] or match[2]
         try:
-            return name in self._names or is_loopback(name) or bool(not self._private and ip_address(name))
+            return name in self._names or is_loopback(name) or bool(not self._is_local and ip_address(name))
         except ValueError:
             return False
 
@@ -61,10 +54,10 @@ class Access:
 
     def _is_trusted(self, authorization: bytes) -> bool:
         if self._token is None:
-            return self._private
+            return self._trusts_all
         scheme, _, given = authorization.partition(b" ")
         if scheme.lower() != b"bearer":
             return False
         if not compare_digest(given.strip(), self._token):
-            raise Refusal(401, "that is not this service's token; send the one that serve was started with")
+            raise Refusal(401, "that is not this service's token; use the one from serve's latest launch")
         return True

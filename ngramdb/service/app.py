@@ -1,28 +1,31 @@
 """Puts the service together."""
 
+import asyncio
 import gc
+import signal
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
+from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from ngramdb.service.engine import Engine
 from ngramdb.service.failures import Refusal
-from ngramdb.service.gate import Gate
 from ngramdb.service.metrics import Metrics
+from ngramdb.service.middleware import Middleware
 from ngramdb.service.replies import refuse
-from ngramdb.service.routes import router
-from ngramdb.service.settings import Settings
+from ngramdb.service.routes import router, trusted_router
+from ngramdb.service.settings import GRACE_SECONDS, ServiceSettings
 
 _STATIC = Path(__file__).with_name("static")
-_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _PAGE_HEADERS = {
     "content-security-policy": "default-src 'self'; img-src data:; base-uri 'none'; "
     "form-action 'none'; frame-ancestors 'none'",
@@ -31,21 +34,29 @@ _PAGE_HEADERS = {
 }
 
 
+class PageFiles(StaticFiles):
+    def file_response(self, *args: Any, **kwargs: Any) -> Response:
+        response = super().file_response(*args, **kwargs)
+        response.headers.update(_PAGE_HEADERS)
+        return response
+
+
 class Api(FastAPI):
     def openapi(self) -> dict[str, Any]:
-        """The gate checks the token, out of FastAPI's sight. Whether one is needed depends on the address."""
+        """The middleware checks the token, so FastAPI does not know of it."""
         described = super().openapi()
         described["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
         described["security"] = [{}, {"token": []}]
         return described
 
 
-def create_app(settings: Settings) -> ASGIApp:
+def create_app(settings: ServiceSettings) -> ASGIApp:
     engine, metrics = Engine(settings), Metrics()
 
     @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Gate]]:
-        yield {"gate": gate}  # for `protocol`
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        _close_after_grace(engine)
+        yield
         engine.close()
 
     api = Api(
@@ -62,14 +73,20 @@ def create_app(settings: Settings) -> ASGIApp:
     )
     api.state.engine, api.state.metrics = engine, metrics
     api.include_router(router)
-    _add_file(api, "/", _STATIC / "index.html")
-    for file in _STATIC.iterdir():
-        if file.suffix in (".css", ".js"):
-            _add_file(api, f"/static/{file.name}", file)
-    metrics.routes = {"/", *(getattr(route, "path", "") for route in router.routes)}
+    api.include_router(trusted_router)
+    page = PageFiles(directory=_STATIC)
+    api.mount("/static", page)
 
-    gate = Gate(api, engine, metrics)
-    app: ASGIApp = gate
+    async def index(request: Request) -> Response:
+        return await page.get_response("index.html", request.scope)
+
+    api.add_route("/", index, include_in_schema=False)
+    metrics.routes = {
+        "/",
+        *(getattr(route, "path", "") for route in (*router.routes, *trusted_router.routes)),
+    }
+
+    app: ASGIApp = Middleware(api, engine, metrics)
     if settings.origins:
         app = CORSMiddleware(
             app,
@@ -83,14 +100,16 @@ def create_app(settings: Settings) -> ASGIApp:
     return app
 
 
-def _add_file(api: FastAPI, path: str, file: Path) -> None:
-    """A route for each file, so that no request names a path on disk."""
-    content = file.read_bytes()
+def _close_after_grace(engine: Engine) -> None:
+    """Granian waits for every request before it stops. Closing the workers ends those that hang, with 503."""
+    loop, stop_server = asyncio.get_running_loop(), signal.getsignal(signal.SIGTERM)
 
-    async def serve(_: Request) -> Response:
-        return Response(content, headers=_PAGE_HEADERS, media_type=_TYPES[file.suffix])
+    def on_signal(number: int, frame: FrameType | None) -> None:
+        loop.call_soon_threadsafe(loop.call_later, GRACE_SECONDS, engine.close)
+        if callable(stop_server):
+            stop_server(number, frame)
 
-    api.add_route(path, serve, include_in_schema=False)
+    signal.signal(signal.SIGTERM, on_signal)
 
 
 async def _wrong_option(_: Request, error: RequestValidationError) -> Response:
@@ -100,8 +119,6 @@ async def _wrong_option(_: Request, error: RequestValidationError) -> Response:
         return refuse(Refusal(422, f"the body is not valid JSON: {first['ctx']['error']}"))
     name = ".".join(map(str, first["loc"][1:]))[:40] or first["loc"][0]
     said = first["msg"].removeprefix("Value error, ")
-    if first["type"] == "extra_forbidden":
-        said = "there is no such option; /openapi.json lists them"
     return refuse(Refusal(422, f"{name}: {said[0].lower()}{said[1:]}"))
 
 

@@ -1,8 +1,8 @@
-"""A store that never makes a caller wait for an index: the old one answers while the new one is built."""
+"""A loader that never makes a caller wait for an index: the old one answers while the new one is built."""
 
 import threading
+from concurrent.futures.process import BrokenProcessPool
 from functools import partial
-from typing import Any
 
 from ngramdb.config import Config
 from ngramdb.errors import NgramdbError
@@ -10,11 +10,8 @@ from ngramdb.files import Files, Stamp
 from ngramdb.index import current
 from ngramdb.index.trie import Index
 from ngramdb.loader import Loader
-from ngramdb.model.suggestion import Suggestion
 from ngramdb.service.failures import Refusal, log
-from ngramdb.service.lane import Lane
-from ngramdb.service.settings import Settings
-from ngramdb.store import Store
+from ngramdb.service.worker import Worker
 
 
 class BackgroundLoader(Loader):
@@ -22,7 +19,7 @@ class BackgroundLoader(Loader):
         super().__init__(files, config, None)
         #: `current`, `rebuilding`, or `stale` when the store as it stands cannot be indexed.
         self.status = "current"
-        self._rebuilder: Lane | None = None
+        self._rebuilder: Worker | None = None
 
     def close(self) -> None:
         with self._lock:
@@ -38,15 +35,15 @@ class BackgroundLoader(Loader):
             return stamp, index
         self.status = "rebuilding"
         if not self._rebuilder:
-            self._rebuilder = Lane(partial(Loader, self._files, self._config, None))
+            self._rebuilder = Worker(partial(Loader, self._files, self._config, None))
             threading.Thread(target=self._rebuild, args=(self._rebuilder, stamp), daemon=True).start()
         return stamp, old
 
-    def _rebuild(self, rebuilder: Lane, stamp: Stamp) -> None:
+    def _rebuild(self, rebuilder: Worker, stamp: Stamp) -> None:
         failure = None
         try:
-            rebuilder.call("prepare", {})
-        except (NgramdbError, Refusal) as error:
+            rebuilder.submit("prepare").result()
+        except (NgramdbError, Refusal, BrokenProcessPool) as error:
             failure = error.message if isinstance(error, Refusal) else str(error)
         rebuilder.close()
         with self._lock:
@@ -58,14 +55,3 @@ class BackgroundLoader(Loader):
                 log.warning("still answering from the store as it was: %s", failure)
             else:
                 self._look_again()
-
-
-class ServedStore(Store):
-    def __init__(self, settings: Settings, semantic: bool | str = False) -> None:
-        super().__init__(settings.store, settings.config, semantic=semantic)
-        self._loader = self.loader = BackgroundLoader(self.files, self.config)
-        self._filter = self.level = self._level(settings.filter)
-
-    def suggest_each(self, job: str, texts: list[str], options: dict[str, Any]) -> list[list[Suggestion]]:
-        """`predict` or `complete` for several texts, in one trip to a lane."""
-        return [getattr(self, job)(text, **options) for text in texts]

@@ -7,8 +7,8 @@ from functools import cache
 import prometheus_client as prometheus
 from prometheus_client.multiprocess import MultiProcessCollector
 
-#: With several workers, each keeps its numbers in a file in this folder, and a scrape adds them up.
-SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
+from ngramdb.service.settings import METRICS_FOLDER
+
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
 _BUCKETS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30)
@@ -25,7 +25,7 @@ class Metrics:
             "ngramdb_request_seconds", "Time to answer.", ("route",), registry=registry, buckets=_BUCKETS
         )
         self._series = cache(lambda route, status: (requests.labels(route, status), seconds.labels(route)))
-        if SHARED_FOLDER in os.environ:
+        if METRICS_FOLDER in os.environ:
             self._registry = prometheus.CollectorRegistry()
             MultiProcessCollector(self._registry)  # type: ignore[no-untyped-call]
         else:

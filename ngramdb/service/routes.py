@@ -1,20 +1,21 @@
 """The API. Each route takes a query string or JSON, calls the engine, and says what it returns."""
 
-import asyncio
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 
 from ngramdb.service import metrics, schema
 from ngramdb.service.engine import Engine
+from ngramdb.service.failures import needs_token
 from ngramdb.service.replies import reply
 
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
     status: {"model": schema.Problem, "description": description}
     for status, description in {
         400: "The request cannot be read.",
-        401: "The token is wrong, or this route needs it.",
+        401: "The token is wrong, or this request needs it.",
         403: "The Host or the Origin is not allowed.",
+        408: "The body did not arrive in time.",
         409: "The store, as it stands, cannot do this.",
         413: "The body is too large.",
         415: "The body is not JSON.",
@@ -23,8 +24,18 @@ _PROBLEMS: dict[int | str, dict[str, Any]] = {
         503: "The service, or the process doing the work, was stopped.",
     }.items()
 }
+# The server refuses these itself, with no body.
+_PROBLEMS[414] = {"description": "The URL is too long. Send the text as JSON, with POST."}
+_PROBLEMS[431] = {"description": "The headers are too large."}
+
+
+async def _require_trust(request: Request) -> None:
+    if not request["trusted"]:
+        raise needs_token("learned text")
+
 
 router = APIRouter(responses=_PROBLEMS)
+trusted_router = APIRouter(responses=_PROBLEMS, dependencies=[Depends(_require_trust)])
 
 
 def _engine(request: Request) -> Engine:
@@ -32,11 +43,11 @@ def _engine(request: Request) -> Engine:
     return engine
 
 
-async def _suggest(request: Request, job: str, options: Any) -> Response:
-    many = "texts" in options.model_fields_set
-    texts = options.texts if many else [options.text]
-    results = await _engine(request).suggest(job, texts, options, request["trusted"])
-    return reply({"results": results} if many else results[0])
+async def _suggest(request: Request, job: str, asked: schema.Options) -> Response:
+    options, is_batch = dict(asked), "texts" in asked.model_fields_set
+    text, texts = options.pop("text"), options.pop("texts", [])
+    results = await _engine(request).suggest(job, texts if is_batch else [text], options, request["trusted"])
+    return reply(b'{"results":[%b]}' % b",".join(results) if is_batch else results[0])
 
 
 @router.get("/v1/predict", response_model=schema.Suggested)
@@ -66,7 +77,7 @@ async def complete_json(request: Request, options: schema.CompleteBody) -> Respo
 @router.get("/v1/generate", response_model=schema.Generated)
 async def generate(request: Request, options: Annotated[schema.GenerateQuery, Query()]) -> Response:
     """Markov-chain text that continues a prompt."""
-    texts = await _engine(request).slow.ask("generate", **vars(options) | {"count": options.count or 1})
+    texts = await _engine(request).generate(dict(options), request["trusted"])
     return reply({"text": texts[0], "texts": texts})
 
 
@@ -79,7 +90,7 @@ async def generate_json(request: Request, options: schema.GenerateBody) -> Respo
 @router.get("/v1/score", response_model=schema.Scored)
 async def score(request: Request, options: Annotated[schema.ScoreQuery, Query()]) -> Response:
     """A text's log probability, token by token."""
-    return reply(await _engine(request).slow.ask("score", **vars(options)))
+    return reply(await _engine(request).score(dict(options), request["trusted"]))
 
 
 @router.post("/v1/score", response_model=schema.Scored)
@@ -88,21 +99,27 @@ async def score_json(request: Request, options: schema.ScoreBody) -> Response:
     return await score(request, options)
 
 
-@router.post("/v1/learn", response_model=schema.Learned)
+@trusted_router.post("/v1/learn", response_model=schema.Learned)
 async def learn(request: Request, options: schema.LearnBody) -> Response:
     """Learn each line of a text. Only for a trusted caller."""
-    return reply({"learned": await asyncio.to_thread(_engine(request).store.learn, options.text)})
+    return reply({"learned": await _engine(request).personal.call("learn", **dict(options))})
 
 
-@router.post("/v1/forget", response_model=schema.Forgotten)
+@trusted_router.get("/v1/learned", response_model=schema.LearnedPage)
+async def learned(request: Request, options: Annotated[schema.LearnedQuery, Query()]) -> Response:
+    """A page of the learned phrases, oldest first. Only for a trusted caller."""
+    return reply(await _engine(request).personal.call("learned_page", **dict(options)))
+
+
+@trusted_router.post("/v1/forget", response_model=schema.Forgotten)
 async def forget(request: Request, options: schema.ForgetBody) -> Response:
     """Erase a learned word or phrase, or all of them. Only for a trusted caller."""
-    return reply({"forgotten": await asyncio.to_thread(_engine(request).store.forget, **vars(options))})
+    return reply({"forgotten": await _engine(request).personal.call("forget", **dict(options))})
 
 
-@router.get("/v1/info", response_model=schema.Info)
+@router.get("/v1/info", response_model=schema.Info | schema.PublicInfo)
 async def info(request: Request) -> Response:
-    """The store's sources, settings and sizes."""
+    """The store's sources, settings and sizes. Names and paths are only for a trusted caller."""
     return reply(await _engine(request).info(request["trusted"]))
 
 

@@ -1,57 +1,72 @@
-"""What each route takes and returns, with the limits. The OpenAPI description is made from these."""
+"""What each route takes and returns. The OpenAPI description is made from these.
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+A request's options are those of the `Store` method that it calls, as `ngramdb.options` declares them.
+"""
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from ngramdb.config import FILTERS, MAX_ORDER
-from ngramdb.model.smoothing import KNESER_NEY, METHODS, MLE
+from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, create_model, model_validator
+
+from ngramdb import options
 from ngramdb.model.suggestion import Suggestion
+from ngramdb.options import Option
+from ngramdb.store import Store
 
-MAX_BODY = 1_000_000
+#: The options whose upper limit is lower over HTTP than in Python.
+LIMITS = {"k": 100, "length": 10_000, "count": 100, "min_words": 10_000}
 MAX_TEXT = 10_000
-MAX_K = 100
 MAX_BATCH = 1_000
 MAX_SEMANTIC_BATCH = 20
-MAX_LENGTH = 10_000
-MAX_COUNT = 100
+MAX_PAGE = 1_000
 
 Text = Annotated[str, Field(max_length=MAX_TEXT, examples=["i want to"])]
-
-if TYPE_CHECKING:  # a type checker cannot read a Literal made from a tuple
-    Method = str
-    Level = str
-else:
-    Method, Level = Literal[METHODS], Literal[FILTERS]
 
 
 class Options(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
+    #: Each field's name, by every spelling of it.
+    names: ClassVar[dict[str, str]] = {}
 
-class Json(BaseModel):
-    """A query string holds only strings. JSON has types, so a wrong one is refused."""
+    @classmethod
+    def __pydantic_init_subclass__(cls, **_: Any) -> None:
+        cls.names = {
+            spelling: name for name in cls.model_fields for spelling in (name, name.replace("_", "-"))
+        }
 
-    model_config = ConfigDict(strict=True)
+    @model_validator(mode="before")
+    @classmethod
+    def _known_names(cls, given: Any) -> Any:
+        """Stops at the first unknown name. Pydantic would describe each, and a body can hold thousands."""
+        if not isinstance(given, dict):
+            return given
+        try:
+            return {cls.names[name]: value for name, value in given.items()}
+        except KeyError as error:
+            name = ascii(error.args[0])[:40]
+            raise ValueError(f"there is no such option as {name}; /openapi.json lists them") from None
 
 
-class Suggesting(Options):
-    k: int = Field(5, ge=1, le=MAX_K, description="How many words.")
-    method: Method = KNESER_NEY
-    filter: Level | None = Field(None, description="Words never offered. Default: the service's level.")
-    personal: bool = Field(True, description="Use learned text, if this caller may see it.")
-    semantic: bool = Field(False, description="Also use the meaning of the text. Needs `serve --semantic`.")
+class OneText(Options):
+    text: Text
 
 
-class Completing(Suggesting):
-    phrases: bool = Field(False, description="Also offer nearly certain phrases, after the k words.")
+class Prompt(Options):
+    text: Text = ""
 
 
-class OneOrMany(Json):
+class OptionalText(Options):
+    text: Text | None = None
+
+
+class OneOrMany(Options):
     model_config = ConfigDict(json_schema_extra={"oneOf": [{"required": ["text"]}, {"required": ["texts"]}]})
 
     text: Text = ""
-    texts: list[Text] = Field([], max_length=MAX_BATCH, description="A batch, in place of `text`.")
+    texts: list[Text] = Field([], max_length=MAX_BATCH, fail_fast=True, description="A batch, for `text`.")
 
     @model_validator(mode="after")
     def _one_of_them(self) -> Self:
@@ -60,68 +75,45 @@ class OneOrMany(Json):
         return self
 
 
-class PredictQuery(Suggesting):
-    text: Text
+def _field(option: Option) -> tuple[Any, Any]:
+    """The option's type and limits, as Pydantic takes them."""
+    kind: Any = Literal[option.choices] if option.choices else option.type
+    most = LIMITS.get(option.name, option.most)
+    limits: dict[str, Any] = {}
+    if option.type is str:
+        limits = {"max_length": most}
+    elif option.type in (int, float):
+        limits = {"ge": option.least, "gt": option.above, "le": most}
+    description = f"{option.help} Default: the service's." if option.setting else option.help
+    field = Field(option.unset, description=description, **limits)
+    return kind | None if option.unset is None else kind, field
 
 
-class CompleteQuery(Completing):
-    text: Text
+def _request(method: Callable[..., Any], texts: type[Options], *, json: bool) -> Any:
+    """The model of a request for `method`. An option that names a file is never offered.
+
+    A query string holds only strings. JSON has types, so there a wrong one is refused.
+    """
+    fields: dict[str, Any] = {each.name: _field(each) for each in options.of(method) if each.type is not Path}
+    name = method.__name__.title() + ("Body" if json else "Query")
+    return create_model(name, __base__=texts, __cls_kwargs__={"strict": json}, **fields)
 
 
-class PredictBody(Suggesting, OneOrMany):
-    """One text, or a batch."""
+PredictQuery: Any = _request(Store.predict, OneText, json=False)
+PredictBody: Any = _request(Store.predict, OneOrMany, json=True)
+CompleteQuery: Any = _request(Store.complete, OneText, json=False)
+CompleteBody: Any = _request(Store.complete, OneOrMany, json=True)
+GenerateQuery: Any = _request(Store.generate, Prompt, json=False)
+GenerateBody: Any = _request(Store.generate, Prompt, json=True)
+ScoreQuery: Any = _request(Store.score, OneText, json=False)
+ScoreBody: Any = _request(Store.score, OneText, json=True)
+LearnBody: Any = _request(Store.learn, OneText, json=True)
+ForgetBody: Any = _request(Store.forget, OptionalText, json=True)
 
 
-class CompleteBody(Completing, OneOrMany):
-    """One text, or a batch."""
-
-
-class GenerateQuery(Options):
-    text: Text = ""
-    length: int | None = Field(None, ge=1, le=MAX_LENGTH, description="Tokens to add.")
-    count: int | None = Field(None, ge=1, le=MAX_COUNT, description="How many texts.")
-    seed: int | None = Field(None, ge=0, lt=2**63)
-    order: int | None = Field(None, ge=1, le=MAX_ORDER, description="At most the store's own.")
-    method: Method = MLE
-    temperature: float = Field(1.0, ge=0, le=100)
-    top_k: int | None = Field(None, ge=1, le=1_000_000, description="Also spelled `top-k`.")
-    top_p: float | None = Field(None, gt=0, le=1, description="Also spelled `top-p`.")
-    containing: str | None = Field(None, max_length=256, description="A word that each text must hold.")
-    novel: bool = Field(False, description="Avoid copying the corpus.")
-    filter: Level | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _command_line_names(cls, given: Any) -> Any:
-        if isinstance(given, dict):
-            return {name.replace("top-", "top_"): value for name, value in given.items()}
-        return given
-
-
-class GenerateBody(GenerateQuery, Json):
-    """A prompt, which may be empty, and how to continue it."""
-
-
-class ScoreQuery(Options):
-    text: Text
-    method: Method = KNESER_NEY
-
-
-class ScoreBody(ScoreQuery, Json):
-    """A text to score."""
-
-
-class LearnBody(Options, Json):
-    """Each line of the text is a phrase."""
-
-    text: Text
-
-
-class ForgetBody(Options, Json):
-    """A word or phrase, or `all`."""
-
-    text: Text | None = None
-    all: bool = False
+class LearnedQuery(_request(Store.learned, Options, json=False)):  # type: ignore[misc]
+    offset: int = Field(0, ge=0, description="Phrases to skip.")
+    limit: int = Field(100, ge=1, le=MAX_PAGE, description="The most phrases to return.")
 
 
 class Suggested(BaseModel):
@@ -142,32 +134,46 @@ class Learned(BaseModel):
     learned: int = Field(description="Phrases added.")
 
 
+class LearnedPage(BaseModel):
+    phrases: list[str]
+    total: int = Field(description="Phrases on all pages.")
+
+
 class Forgotten(BaseModel):
     forgotten: int = Field(description="Phrases changed.")
 
 
-class Source(BaseModel):
-    name: str
-    path: str = Field("", description="Only for a trusted caller.")
+class PublicSource(BaseModel):
     files: int
     records: int
     tokens: int
     unit: str
     sample: float
     seed: int
-    ingested_at: str = Field(description="UTC.")
+    ingested_at: Annotated[
+        datetime, WithJsonSchema({"type": "string", "description": "UTC, with no offset."})
+    ]
 
 
-class Info(BaseModel):
-    store: str = Field("", description="Only for a trusted caller.")
+class Source(PublicSource):
+    name: str
+    path: str
+
+
+class PublicInfo(BaseModel):
     format: str
     order: int
     tokens: str
     min_count: int
     holds_text: bool
-    sources: list[Source]
+    sources: Sequence[PublicSource]
     rows: dict[str, int]
     bytes: dict[str, int]
+
+
+class Info(PublicInfo):
+    store: str
+    sources: list[Source]
 
 
 class Health(BaseModel):
@@ -175,7 +181,7 @@ class Health(BaseModel):
     index: Literal["current", "rebuilding", "stale"]
     order: int
     tokens: str
-    filter: Level = Field(description="The level for requests that name none.")
+    filter: str = Field(description="The level for requests that name none.")
     semantic: bool = Field(description="Whether `semantic` may be asked for.")
     trusted: bool = Field(description="Whether this caller may teach, erase and see learned text.")
 
@@ -193,7 +199,7 @@ class ScoredToken(BaseModel):
 
 class Scored(BaseModel):
     text: str
-    method: Method
+    method: str
     tokens: list[ScoredToken]
     log10: float | None
     perplexity: float | None

@@ -5,34 +5,55 @@ from dataclasses import dataclass, field
 from ipaddress import ip_address
 from pathlib import Path
 
-from ngramdb.config import FILTERS, Config
-from ngramdb.errors import UsageError, check_choice, check_range
+from ngramdb.config import Config
+from ngramdb.errors import UsageError
+from ngramdb.options import FILTER, Option
 
-MAX_WORKERS = 64
+HOST = Option("host", str, "ADDRESS", "The address to listen on.", default="127.0.0.1")
+PORT = Option("port", int, "PORT", "The port to listen on, or 0 for any free one.", default=8000, most=65535)
+WORKERS = Option("workers", int, "N", "Processes, which share one index.", default=1, least=1, most=64)
+
+#: Bytes in a request's body, and in its headers.
+MAX_BODY = 1_000_000
+MAX_QUERY_FIELDS = 100
+#: How long a caller may take over a request's headers, and again over its body.
+READ_SECONDS = 10
+#: How long requests under way may take once the service is told to stop.
+GRACE_SECONDS = 5
+#: With several workers, each keeps its metrics in the folder that this variable names.
+METRICS_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 
 _NAME = r"(?:[a-z0-9_.-]+|\[[0-9a-f:.]+\])"
 
 
 @dataclass(frozen=True)
-class Settings:
+class ServiceSettings:
     store: Path
     config: Config = field(default_factory=Config)
-    host: str = "127.0.0.1"
-    port: int = 8000
-    workers: int = 1
+    host: str = HOST.default
+    port: int = PORT.default
+    workers: int = WORKERS.default
     filter: str | None = None
     semantic: bool | str = False
     token: str | None = field(default=None, repr=False)
+    no_token: bool = False
     origins: tuple[str, ...] = ()
     hosts: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        check_range("port", self.port, 0, 65535)
-        check_range("workers", self.workers, 1, MAX_WORKERS)
+        HOST.check(self.host)
+        PORT.check(self.port)
+        WORKERS.check(self.workers)
         if self.filter is not None:
-            check_choice("filter", self.filter, FILTERS)
+            FILTER.check(self.filter)
         if self.token is not None and not re.fullmatch(r"[!-~]+", self.token):
             raise UsageError("the token must be ASCII, without spaces; make one with: openssl rand -hex 16")
+        if self.no_token and self.token:
+            raise UsageError("--no-token cannot go with --token or NGRAMDB_TOKEN; leave out one of the two")
+        if self.no_token and not self.is_local:
+            raise UsageError(
+                "--no-token would trust other machines; leave out either it, or --host and --allow-host"
+            )
         for origin in self.origins:
             if not re.fullmatch(rf"[a-z][a-z0-9+.-]*://{_NAME}(?::\d+)?", origin):
                 raise UsageError(
@@ -45,7 +66,7 @@ class Settings:
                 )
 
     @property
-    def private(self) -> bool:
+    def is_local(self) -> bool:
         """Whether only this machine can call. A further host name means that a proxy lets others in."""
         return is_loopback(self.host) and not self.hosts
 

@@ -1,4 +1,4 @@
-"""The service under `wrk` on loopback, beside an empty FastAPI route on the same uvicorn."""
+"""The service under `wrk` on loopback, beside an empty FastAPI route on the same server."""
 
 import json
 import random
@@ -14,6 +14,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 import httpx
+import psutil
 from fastapi import FastAPI
 
 from tests.benchmarks.harness import NGRAMDB, duration
@@ -91,6 +92,13 @@ def launched(*command):
             process.wait()
 
 
+def private_memory(process):
+    """Of all the service's processes, in bytes, without the files that they map."""
+    supervisor = psutil.Process(process.pid)
+    sizes = [each.memory_info() for each in (supervisor, *supervisor.children(recursive=True))]
+    return sum(size.rss - size.shared for size in sizes)
+
+
 @contextmanager
 def meanwhile(url, bodies, callers=4):
     """Keep slow requests coming. Yields a list that grows by one for each answer."""
@@ -115,7 +123,7 @@ def meanwhile(url, bodies, callers=4):
 
 def run(bench):
     serve = [*NGRAMDB, "serve", "--store", bench.store("g30")]
-    peer = [sys.executable, "-m", "uvicorn", f"{__name__}:empty", "--no-access-log"]
+    peer = [sys.executable, "-m", "granian", f"{__name__}:empty", "--interface=asgi", "--http=1", "--no-log"]
     launches = []
     for _ in range(3):
         with launched(*serve) as (_, _, seconds):

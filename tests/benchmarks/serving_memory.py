@@ -1,9 +1,7 @@
 """The service's own memory over 500,000 requests. The mapped index is left out: the kernel can drop it."""
 
-import psutil
-
 from tests.benchmarks.harness import NGRAMDB
-from tests.benchmarks.serving import Load, launched
+from tests.benchmarks.serving import Load, launched, private_memory
 
 
 def run(bench):
@@ -14,6 +12,5 @@ def run(bench):
         for goal in range(100_000, 500_001, 100_000):
             while load.sent < goal:
                 load(url, 3)
-            memory = psutil.Process(process.pid).memory_info()
-            sizes.append(f"{(memory.rss - memory.shared) / 1e6:.1f}")
+            sizes.append(f"{private_memory(process) / 1e6:.1f}")
     bench.report("Private memory after each 100,000 requests, to 500,000", f"{', '.join(sizes)} MB")

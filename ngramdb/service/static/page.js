@@ -82,16 +82,31 @@ function showTrust(trusted) {
   }
 }
 
-$("token").addEventListener("change", reporting(async () => {
-  const token = $("token").value.trim();
+async function useToken(token) {
+  sessionStorage.removeItem("token");
   bar.options.token = "";
   showTrust(false);
   const { trusted } = await ngramdb.call("healthz", undefined, token);
-  if (trusted) bar.options.token = token;
+  if (trusted) {
+    bar.options.token = token;
+    sessionStorage.setItem("token", token); // for a reload of this tab
+    if (!$("token").value) $("token-field").hidden = true;
+  }
   showTrust(trusted);
-  $("status").textContent = trusted ? "Token accepted." : "Learning needs the token that the service was given.";
+  $("status").textContent = trusted ? "Token accepted." : "Learning needs the token in the link that ngramdb serve printed.";
   bar.refresh();
-}));
+}
+
+/** The printed link holds the token in its fragment, which is taken out of the address bar. */
+async function useTokenOfLink() {
+  const linked = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (linked) history.replaceState(null, "", location.pathname + location.search);
+  const token = linked ?? sessionStorage.getItem("token");
+  if (token) await useToken(token);
+}
+
+$("token").addEventListener("change", reporting(() => useToken($("token").value.trim())));
+addEventListener("hashchange", reporting(useTokenOfLink));
 
 // Learning
 text.addEventListener("input", async ({ inputType }) => {
@@ -134,4 +149,5 @@ reporting(async () => {
   $("semantic").checked = hasModel = health.semantic;
   showTrust(health.trusted);
   applySettings();
+  await useTokenOfLink();
 })();

@@ -17,21 +17,23 @@ _JOBS: dict[tuple[str, str], tuple[str, Any]] = {
 }
 
 
-def answer(engine: Engine, method: str, path: str, given: bytes, trusted: bool) -> dict[str, Any] | None:
-    """`given` is the query string of a GET, or the body of a POST."""
+def answer(engine: Engine, method: str, path: str, query: bytes, body: bytes, trusted: bool) -> bytes | None:
+    """The reply, as JSON."""
     found = _JOBS.get((method, path))
     if not found:
         return None
     job, validator = found
     try:
         request = (
-            validator.validate_python(_fields(given)) if method == "GET" else validator.validate_json(given)
+            validator.validate_python(_fields(query)) if method == "GET" else validator.validate_json(body)
         )
     except ValueError:
         return None
-    if request.semantic or (method == "POST" and "texts" in request.model_fields_set):
+    options = vars(request)
+    if options["semantic"] or (method == "POST" and "texts" in request.model_fields_set):
         return None
-    return engine.plain(job, request.text, request, trusted)
+    options.pop("texts", None)
+    return engine.suggest_now(job, options.pop("text"), options, trusted)
 
 
 def _fields(query: bytes) -> dict[str, str]:
