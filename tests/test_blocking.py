@@ -42,7 +42,7 @@ def shared():
 def as_another_account(store, expression):
     """The value of an expression in `store`, or the error. A first run as ourselves loads the modules."""
     program = f"""
-import json, os, sqlite3, sys, ngramdb
+import json, os, sys, ngramdb
 ngramdb.open(sys.argv[2]).predict("we")
 os.chdir("/"), os.setgroups([]), os.setgid(65534), os.setuid(65534)
 store = ngramdb.open(sys.argv[1])
@@ -52,7 +52,9 @@ except ngramdb.NgramdbError as error:
     print(json.dumps(str(error)))
 """
     if not Path("own.duckdb").exists():
-        ngramdb.Store("own.duckdb").ingest([store.path.with_name("text.txt")])
+        own = ngramdb.Store("own.duckdb")
+        own.ingest([store.path.with_name("text.txt")])
+        own.learn("we meet, and we go")
     return json.loads(subprocess.check_output([sys.executable, "-c", program, store.path, "own.duckdb"]))
 
 
@@ -142,7 +144,8 @@ def test_what_0_1_0_stored_opens_whole(build):
 @needs_root
 def test_what_0_1_0_blocked_binds_others_once_the_owner_has_used_the_store(shared):
     shared.files.personal.write_bytes(gzip.decompress(PERSONAL_OF_0_1_0.read_bytes()))
-    assert as_another_account(shared, FIRST) != "go"  # which can read that file as yet
+    shared.files.personal.chmod(0o644)
+    assert as_another_account(shared, "store.rules()['blocked']") == ["café", "go"]
     assert not shared.files.blocked.exists()
     shared.files.personal.chmod(0o600)
     shared.predict("we")

@@ -11,6 +11,7 @@ import pytest
 from pyarrow import parquet
 
 import ngramdb
+from ngramdb.database import schema
 from ngramdb.errors import NgramdbError, UsageError
 from ngramdb.export import arpa
 
@@ -156,7 +157,7 @@ def test_wrong_options_are_refused(path, options):
         ngramdb.Store("ngrams.duckdb").export(path, **options)
 
 
-@pytest.mark.parametrize(("stored", "asked"), [(1, None), (1, 2), (3, None), (3, 2)])
+@pytest.mark.parametrize(("stored", "asked"), [(1, None), (1, 1), (2, 4), (3, None), (3, 1)])
 def test_a_shared_copy_holds_the_counts_alone(build, stored, asked):
     text = TEXT + "\n".join(zipf(1, 100))
     Path("private-folder").mkdir()
@@ -169,7 +170,7 @@ def test_a_shared_copy_holds_the_counts_alone(build, stored, asked):
         connection.execute("CREATE MACRO own_macro() AS 1; ALTER TABLE ngrams_1 ADD own_column INT")
     store.export("shared.duckdb", min_count=asked)
 
-    least = max(stored, asked or 1)
+    least = max(stored, asked or 2)
     secrets = [b"private-folder", b"my-diary", b"own_", b"own-secret", b"taught"] + [b"q81kx"] * (least > 1)
     assert all(secret in store.path.read_bytes() for secret in secrets[:4])
     assert [secret for secret in secrets if secret in Path("shared.duckdb").read_bytes()] == []
@@ -191,25 +192,123 @@ def test_what_was_deleted_by_hand_is_not_shared(build):
     store.export("shared.duckdb")
     assert b"q81kx" not in Path("shared.duckdb").read_bytes()
     assert ngramdb.open("shared.duckdb").predict("we")[0].word == "met"
-    with pytest.raises(NgramdbError, match="edited in SQL"):
-        store.export("shared.duckdb", min_count=4)
+    store.export("shared.duckdb", min_count=4)
+    assert b"q81kx" not in Path("shared.duckdb").read_bytes()
+    assert rows(ngramdb.open("shared.duckdb")) == [row for row in rows(store) if row[3] >= 4] != []
 
 
 def test_a_shared_copy_is_replaced_and_exported_but_not_recounted(build):
     store = build(TEXT)
-    store.export("shared.duckdb")
+    store.export("shared.duckdb", min_count=1)
     shared = ngramdb.open("shared.duckdb")
     assert shared.predict("pin is")[0].word == "Zq81kx"
-    with pytest.raises(NgramdbError, match="holds none"):
-        shared.export("again.duckdb", min_count=2)
     with pytest.raises(NgramdbError, match="counts-only"):
         shared.ingest(["text.txt"])
     shared.export("again.duckdb")
-    assert rows(ngramdb.open("again.duckdb")) == rows(store)
-    store.export("shared.duckdb", min_count=2)
+    assert rows(ngramdb.open("again.duckdb")) == [row for row in rows(store) if row[3] >= 2]
+    store.export("shared.duckdb")
     assert not any(b"q81kx" in path.read_bytes() for path in Path().glob("shared.*"))
     with pytest.raises(NgramdbError, match="not an earlier counts-only copy"):
         store.export("text.txt", "duckdb")
+
+
+@pytest.mark.parametrize(
+    ("tokens", "order", "minimums"),
+    [("word", 4, [2]), ("word", 3, [1, 3, 5]), ("word", 1, [3]), ("whitespace", 2, [4]), ("char", 6, [2, 4])],
+)
+def test_a_copy_of_a_copy_has_the_tables_of_a_store_ingested_so(build, tokens, order, minimums):
+    marked = [r"a<s>b \<s> </s>c", "<s> é", r"x\\</s>y"]
+    text = "\n".join(
+        [*zipf(1, 200), *(f"{n % 3} {line}{n % 4}" for n in range(9) for line in marked), *marked * 4]
+    )
+    store = build(text, tokens=tokens, order=order)
+    for min_count in minimums:
+        store.export(f"copy-{min_count}.duckdb", min_count=min_count)
+        store = ngramdb.open(f"copy-{min_count}.duckdb")
+    fresh = build(text, tokens=tokens, order=order, min_count=minimums[-1])
+    assert rows(store, order) == rows(fresh, order)
+    for table in schema.DERIVED:
+        assert sorted(store.sql(f"FROM {table}").all()) == sorted(fresh.sql(f"FROM {table}").all())
+
+
+PRIVATE_TEXT = """My card number is 4111111111111111 thanks
+Write to Jo.B@x.org or @jo_b or https://x.org/r?token=k3y today
+My number is 078-05-1120 thanks
+Call +44 20 7946 0958 today
+Or call (503) 555 1212 today
+Call 06 13 34 57 78 today
+Pay with 5500 0055 6655 5559 today
+Pay 20 or 34 or 57 or 13 or 78 today
+In 1999 2000 we sold 1 000 000 mp3 at 5:30
+"""
+SECRETS = [
+    "4111",
+    "jo.b",
+    "Jo.B",
+    "@jo_b",
+    "k3y",
+    "078-05",
+    "7946",
+    "0958",
+    "503",
+    "1212",
+    "5500",
+    "0055",
+    "5559",
+]
+
+
+def all_text(store):
+    tables = store.sql("SELECT table_name FROM duckdb_tables() WHERE NOT internal").scalars().all()
+    found = (row for table in tables for row in store.sql(f"FROM {table}"))
+    return "\n".join(" ".join(cell for cell in row if isinstance(cell, str)) for row in found)
+
+
+@pytest.mark.parametrize(
+    ("tokens", "order", "stored", "asked"),
+    [("word", 4, 1, None), ("word", 2, 1, 1), ("word", 3, 2, None), ("whitespace", 4, 1, None)],
+)
+def test_a_shared_copy_holds_no_private_string(build, tokens, order, stored, asked):
+    text = PRIVATE_TEXT * 3 + "Write to Jo.B@x.org once\nCall +44 20 7946 0958 once\n"
+    store = build(text, tokens=tokens, order=order, min_count=stored)
+    store.export("shared.duckdb", min_count=asked)
+    shared = ngramdb.open("shared.duckdb")
+    held = all_text(shared)
+    assert [each for each in (*SECRETS, "13 34", "34 57", "57 78") if each in held] == []
+    assert all(each in held for each in ("1999 2000", "000 000", "at 5:30", "20 or", "or 57"))
+    assert [
+        each for each in (b"4111111", b"x.org", b"@jo_b") if each in Path("shared.duckdb").read_bytes()
+    ] == []
+    # What is left keeps its counts, and C(s) still includes what was left out.
+    assert set(rows(shared, order)) < set(rows(store, order))
+    before = {each.word: each.ratio for each in store.predict("or", 99, filter="off") if each.context}
+    after = {each.word: each.ratio for each in shared.predict("or", 99) if each.context}
+    assert after and after.items() < before.items()
+
+
+def test_private_strings_can_be_kept_and_a_later_copy_drops_them(build, cli):
+    store = build(PRIVATE_TEXT * 2)
+    cli("export", "whole.duckdb", "--keep-private", "--min-count", 1)
+    whole = ngramdb.open("whole.duckdb")
+    assert rows(whole) == rows(store)
+    with duckdb.connect("whole.duckdb") as connection:
+        connection.execute("INSERT INTO ngrams_3 VALUES ('al@y.org or', 'pay', 5)")
+    whole.export("shared.duckdb")
+    held = all_text(ngramdb.open("shared.duckdb"))
+    assert [each for each in (*SECRETS, "al@y") if each in held] == []
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("mode", [0o600, 0o640, 0o444])
+def test_only_a_shared_copy_is_more_readable_than_the_store(build, format, mode):
+    store = build(TEXT)
+    store.path.chmod(mode)
+    mask = os.umask(0o022)
+    try:
+        store.export(f"out.{format}")
+    finally:
+        os.umask(mask)
+    assert Path(f"out.{format}").stat().st_mode & 0o777 == (0o644 if format == "duckdb" else mode | 0o600)
 
 
 def test_the_command(build, cli):

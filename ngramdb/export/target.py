@@ -17,6 +17,9 @@ from ngramdb.jobs.publish import exclusive, translate_errors
 from ngramdb.jobs.workers import Budget
 from ngramdb.progress import Progress
 
+#: N-grams seen once overlap, and can be chained back into the sentences that they came from.
+SHARED_MIN_COUNT = 2
+
 
 def export(
     files: Files,
@@ -28,12 +31,13 @@ def export(
     progress: Progress,
     keep_private: bool = False,
 ) -> None:
-    min_count = min_count or 1
+    is_shared = format == "duckdb"
+    min_count = min_count or (SHARED_MIN_COUNT if is_shared else 1)
     with translate_errors(target):
         _check(files, target, format)
-        with _draft(target, progress) as draft:
-            if format == "duckdb":
-                share(files, draft, min_count, Budget.of(memory), progress)
+        with _draft(target, None if is_shared else files.store, progress) as draft:
+            if is_shared:
+                share(files, draft, min_count, Budget.of(memory), progress, keep_private=keep_private)
                 # An earlier copy's log would corrupt this one, and its index would keep what is now pruned.
                 for stale in (Files(target).wal, Files(target).index):
                     stale.unlink(missing_ok=True)
@@ -44,9 +48,9 @@ def export(
                     write(current(), output, min_count, progress)
                 elif min_count == 1:
                     arpa.write(current(), output, progress)
-                else:  # What is pruned must pass its weight to the shorter contexts, which takes a recount.
+                else:  # What is pruned must pass its weight to the shorter contexts, in a model of its own.
                     pruned = Files(draft.with_name("pruned.duckdb"))
-                    share(files, pruned.store, min_count, Budget.of(memory), progress)
+                    share(files, pruned.store, min_count, Budget.of(memory), progress, keep_private=True)
                     arpa.write(rebuild(pruned, memory, progress), output, progress)
 
 
@@ -75,7 +79,7 @@ def _is_shared_copy(path: Path) -> bool:
 
 
 @contextmanager
-def _draft(target: Path, progress: Progress) -> Iterator[Path]:
+def _draft(target: Path, as_private_as: Path | None, progress: Progress) -> Iterator[Path]:
     """A path to write, in a private folder. If we are killed, the next export to the name clears it."""
     folder = target.with_name(f".{target.name}.export")
     with exclusive(folder, progress):
@@ -85,6 +89,16 @@ def _draft(target: Path, progress: Progress) -> Iterator[Path]:
             sync(draft)
             if target.exists():
                 copy_access(target, draft)
+            elif as_private_as:
+                _narrow_access(as_private_as, draft)
             draft.replace(target)
         finally:
             Path(f"{folder}.lock").unlink(missing_ok=True)
+
+
+def _narrow_access(source: Path, target: Path) -> None:
+    """Take from `target` the permissions that other accounts do not have on `source`."""
+    limit, own = source.stat(), target.stat()
+    others = limit.st_mode & 0o007
+    group = limit.st_mode & 0o070 if limit.st_gid == own.st_gid else limit.st_mode & others << 3
+    target.chmod(own.st_mode & (0o700 | group | others))

@@ -1,0 +1,149 @@
+"""In: a store's tables. Out: those tables without their rare and private rows, in the store in use.
+
+What a dropped row gave to the model goes into the side tables, as when ingestion prunes. So C(s) stays true,
+and the model is that of a store ingested with the same minimum. The source's text is not needed.
+"""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from ngramdb.database.schema import count_table
+from ngramdb.export import private
+from ngramdb.progress import Progress
+from ngramdb.text.markers import START
+from ngramdb.text.tokenisers import CHAR, Tokeniser
+
+_COLUMNS = "context, next_word, count"
+
+
+@dataclass(frozen=True)
+class _Spelling:
+    """SQL over a row's `context` and `next_word`."""
+
+    #: The whole n-gram, as the context of a longer one.
+    as_context: str
+    #: The context without its first token.
+    shorter_context: str
+
+
+def _escaped(text: str) -> str:
+    return rf"regexp_replace({text}, '\\*</?s>', '\\\0', 'g')"
+
+
+def _unescaped(text: str) -> str:
+    return rf"regexp_replace({text}, '\\(\\*</?s>)', '\1', 'g')"
+
+
+_WORDS = _Spelling(
+    as_context="if(context = '', next_word, context || ' ' || next_word)",
+    shorter_context="if(contains(context, ' '), context[instr(context, ' ') + 1:], '')",
+)
+_OPENS, _AFTER_START = f"starts_with(context, '{START}')", f"context[{len(START) + 1}:]"
+_CHARACTERS = _Spelling(
+    as_context=f"""if({_OPENS}, '{START}' || {_escaped(_unescaped(_AFTER_START) + " || next_word")},
+                      {_escaped(_unescaped("context") + " || next_word")})""",
+    shorter_context=f"if({_OPENS}, {_AFTER_START}, {_escaped(_unescaped('context') + '[2:]')})",
+)
+
+
+def copy(
+    connection: sa.Connection,
+    order: int,
+    tokeniser: Tokeniser,
+    min_count: int,
+    keep_private: bool,
+    progress: Progress,
+) -> None:
+    """Fill the empty count tables and side tables from `ngramdb_old`."""
+    progress("copy tables", 0, 2 * order)
+    spelling = _CHARACTERS if tokeniser is CHAR else _WORDS
+    has_private = not keep_private and tokeniser is not CHAR and private.find(connection, order, min_count)
+    for n in range(1, order + 1):
+        _copy_counts(connection, n, min_count, private.condition(n) if has_private else None)
+        progress("copy tables", n, 2 * order)
+    for n in range(1, order + 1):
+        _weigh_dropped(connection, n, order, spelling)
+        _sum_by_context(connection, n, spelling)
+        _sum_repeats(connection, n, order, spelling)
+        progress("copy tables", order + n, 2 * order)
+    connection.exec_driver_sql("""
+        INSERT INTO ngramdb_forms SELECT word, form FROM ngramdb_old.ngramdb_forms
+        WHERE word IN (SELECT next_word FROM ngrams_1) ORDER BY word
+    """)
+
+
+def _copy_counts(connection: sa.Connection, n: int, min_count: int, is_private: str | None) -> None:
+    """Copy the rows that stay, and make `dropped_n` a view of the others."""
+    old = f"ngramdb_old.{count_table(n)}"
+    common = f"SELECT {_COLUMNS} FROM {old} WHERE count >= {min_count}"
+    kept, dropped = common, f"SELECT {_COLUMNS} FROM {old} WHERE count > 0 AND count < {min_count}"
+    if is_private:
+        connection.exec_driver_sql(f"""
+            CREATE TEMP TABLE private_{n} AS
+            SELECT rowid AS place, {_COLUMNS} FROM {old} WHERE count >= {min_count} AND ({is_private})
+        """)
+        kept += f" AND rowid NOT IN (SELECT place FROM private_{n}) ORDER BY rowid"
+        dropped += f" UNION ALL SELECT {_COLUMNS} FROM private_{n}"
+    connection.exec_driver_sql(f"INSERT INTO {count_table(n)} {kept}")
+    connection.exec_driver_sql(f"CREATE TEMP VIEW dropped_{n} AS {dropped}")
+
+
+def _weigh_dropped(connection: sa.Connection, n: int, order: int, spelling: _Spelling) -> None:
+    """Make `weighed_n`: the dropped rows with their Kneser-Ney weights, as a rebuild of the index finds them.
+
+    A weight is a row's count, less the repeats of the longer rows that end with it. It is at least the
+    number of those rows. Most dropped rows were seen once, and need no join to weigh 1.
+    """
+    weighed = f"SELECT context, count, count AS weight FROM dropped_{n}"
+    if n < order:
+        connection.exec_driver_sql(f"""
+            CREATE TEMP TABLE repeated_{n} AS
+            WITH repeated AS MATERIALIZED (FROM dropped_{n} WHERE count > 1), longer AS (
+                SELECT {spelling.shorter_context} AS context, next_word, count - 1 AS repeats, 1 AS extensions
+                FROM ngramdb_old.{count_table(n + 1)} WHERE count > 0
+                UNION ALL
+                SELECT context, next_word, lost_repeats, 0
+                FROM ngramdb_old.ngramdb_pruned_repeats WHERE n = {n}
+            ), sums AS (
+                SELECT context, next_word, sum(repeats) AS repeats, sum(extensions) AS extensions
+                FROM longer SEMI JOIN repeated USING (context, next_word) GROUP BY ALL
+            )
+            SELECT context, count,
+                   least(count, greatest(count - coalesce(repeats, 0), extensions, 1))::BIGINT AS weight
+            FROM repeated LEFT JOIN sums USING (context, next_word)
+        """)
+        weighed += f" WHERE count = 1 UNION ALL FROM repeated_{n}"
+    connection.exec_driver_sql(f"CREATE TEMP VIEW weighed_{n} AS {weighed}")
+    connection.exec_driver_sql(f"""
+        INSERT INTO ngramdb_pruned_weights SELECT {n}, weight, sum(grams) FROM (
+            SELECT weight, 1 AS grams FROM weighed_{n} WHERE weight <= 4
+            UNION ALL SELECT weight, grams FROM ngramdb_old.ngramdb_pruned_weights WHERE n = {n}
+        ) GROUP BY weight ORDER BY weight
+    """)
+
+
+def _sum_by_context(connection: sa.Connection, n: int, spelling: _Spelling) -> None:
+    """Only contexts that the copy holds are named, so nothing dropped or deleted leaves by this table."""
+    contexts = f"SELECT '{START if n == 2 else ''}' UNION ALL SELECT context FROM {count_table(n)}"
+    if n > 1:
+        contexts += f" UNION ALL SELECT {spelling.as_context} FROM {count_table(n - 1)}"
+    connection.exec_driver_sql(f"""
+        INSERT INTO ngramdb_pruned SELECT {n}, context, sum(count), sum(weight) FROM (
+            FROM weighed_{n}
+            UNION ALL SELECT context, lost_count, lost_weight FROM ngramdb_old.ngramdb_pruned WHERE n = {n}
+        ) WHERE context IN ({contexts}) GROUP BY context ORDER BY context
+    """)
+
+
+def _sum_repeats(connection: sa.Connection, n: int, order: int, spelling: _Spelling) -> None:
+    """Keep the weights of the rows that stay as they were, although longer rows are gone."""
+    if n < order:
+        connection.exec_driver_sql(f"""
+            INSERT INTO ngramdb_pruned_repeats SELECT {n}, context, next_word, sum(repeats) FROM (
+                SELECT {spelling.shorter_context} AS context, next_word, count - 1 AS repeats
+                FROM dropped_{n + 1} WHERE count > 1
+                UNION ALL
+                SELECT context, next_word, lost_repeats FROM ngramdb_old.ngramdb_pruned_repeats WHERE n = {n}
+            ) SEMI JOIN {count_table(n)} USING (context, next_word) GROUP BY ALL ORDER BY ALL
+        """)
