@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ngramdb.errors import NgramdbError, needs_extra
 
 with needs_extra("semantic"):
+    import huggingface_hub
     import torch
     import transformers
 
@@ -144,11 +145,7 @@ def load(name: str) -> CausalModel:
         raise NgramdbError(f"there is no folder {name} to load the semantic model from; check the path")
     try:
         with _sparing_a_core():
-            try:
-                with _no_progress_bars():
-                    tokenizer, network = _read(name, local_files_only=True)
-            except OSError:
-                tokenizer, network = _read(name, local_files_only=False)
+            tokenizer, network = _find(name)
             quantise(network)
         model = CausalModel(tokenizer, network)
         model.following("")
@@ -161,13 +158,36 @@ def load(name: str) -> CausalModel:
     return model
 
 
+class _MaskedModel(Exception):
+    """Fetching the model again would not help."""
+
+
+def _find(name: str) -> tuple[Any, Any]:
+    if Path(name).is_dir():
+        return _read(name, local_files_only=True)
+    # Loading by name sends telemetry, even with `local_files_only`. Loading the cached folder does not.
+    config = huggingface_hub.try_to_load_from_cache(name, transformers.CONFIG_NAME)
+    if isinstance(config, str):
+        try:
+            return _read(str(Path(config).parent), local_files_only=True)
+        except _MaskedModel:
+            raise
+        except Exception:  # A download was cut short. Each missing file fails in its own way.
+            pass
+    return _read(name, local_files_only=False)
+
+
 def _read(name: str, local_files_only: bool) -> tuple[Any, Any]:
     options: dict[str, Any] = {"local_files_only": local_files_only, "trust_remote_code": False}
     config = transformers.AutoConfig.from_pretrained(name, **options)
     if any(each.endswith("ForMaskedLM") for each in config.architectures or ()):
-        raise ValueError("it is a masked language model")
-    network = transformers.AutoModelForCausalLM.from_pretrained(name, dtype="auto", **options)
-    return transformers.AutoTokenizer.from_pretrained(name, **options), network
+        raise _MaskedModel("it is a masked language model")
+    with _no_progress_bars() if local_files_only else nullcontext():
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
+        # Without its files, Transformers makes a tokeniser of special tokens alone, and says nothing.
+        if len(tokenizer) < getattr(config.get_text_config(), "vocab_size", 0) / 2:
+            raise ValueError("its tokeniser's files are missing")
+        return tokenizer, transformers.AutoModelForCausalLM.from_pretrained(name, dtype="auto", **options)
 
 
 @contextmanager

@@ -4,6 +4,8 @@ Only weights are rounded. Rounding the activations too, as PyTorch's dynamic qua
 model's probabilities ten times as far, and is hardly quicker.
 """
 
+import platform
+
 import torch
 from torch import nn
 from transformers.pytorch_utils import Conv1D
@@ -36,10 +38,18 @@ class Int8Linear(nn.Module):
         return outputs if self.bias is None else outputs + self.bias
 
 
+def is_quicker() -> bool:
+    """Whether PyTorch has a vectorised int8 kernel here. Its plain one is many times slower than float32."""
+    has_vectors = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+    return hasattr(torch, "_weight_int8pack_mm") and (
+        has_vectors or platform.machine() in ("arm64", "aarch64")
+    )
+
+
 def quantise(network: nn.Module) -> None:
-    """Make the matrices of the linear layers int8, and all else float32."""
+    """Make the matrices of the linear layers int8 where that is quicker, and all else float32."""
     network.requires_grad_(False)
-    for parent in list(network.modules()):
+    for parent in list(network.modules()) if is_quicker() else ():
         for name, layer in list(parent.named_children()):
             if type(layer) is nn.Linear or type(layer) is Conv1D:
                 weight = layer.weight.T if type(layer) is Conv1D else layer.weight
