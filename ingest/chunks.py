@@ -16,7 +16,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from ngramdb.arrays import Array, narrow
+from ngramdb.arrays import Array
 from ngramdb.jobs.workers import Scratch
 
 LOST = ("lost_count", "lost_weight", "lost_repeats")
@@ -38,17 +38,25 @@ class Chunk:
 
     @classmethod
     def save(cls, scratch: Scratch, name: str, columns: Mapping[str, Array]) -> "Chunk":
-        columns = {key: narrow(values) for key, values in columns.items()}
-        scratch.put(name, pa.table(columns))
         maxima = {key: int(values.max(initial=0)) for key, values in columns.items()}
+        columns = {key: np.ascontiguousarray(columns[key], dtype) for key, dtype in _types(maxima)}
+        scratch.write(name, b"".join(values.data for values in columns.values()))
         children = int(columns["fanout"].sum()) if "fanout" in columns else 0
         weights = columns.get("weights", columns["counts"])
         return cls(scratch, name, len(weights), children, maxima, count_of_counts(weights))
 
     def load(self) -> dict[str, Array]:
-        table = self.scratch.get(self.name)
-        zeros = dict.fromkeys(("fanout", *LOST), np.zeros(self.size, np.uint8))
-        return zeros | {key: table[key].to_numpy() for key in table.column_names}
+        data, offset = self.scratch.read(self.name), 0
+        columns: dict[str, Array] = dict.fromkeys(("fanout", *LOST), np.zeros(self.size, np.uint8))
+        for key, dtype in _types(self.maxima):
+            columns[key] = np.frombuffer(data, dtype, self.size, offset)
+            offset += columns[key].nbytes
+        return columns
+
+
+def _types(maxima: Mapping[str, int]) -> list[tuple[str, np.dtype[np.unsignedinteger]]]:
+    """A chunk's columns in their narrowest types. The widest come first in its file, so all are aligned."""
+    return [(key, np.min_scalar_type(maxima[key])) for key in sorted(maxima, key=lambda key: -maxima[key])]
 
 
 @dataclass(frozen=True)

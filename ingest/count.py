@@ -1,19 +1,22 @@
 """In: a part's windows. Out: its chunk of each level of the trie, pruned.
 
-One sort puts equal n-grams of every order next to each other; the rest is finding where runs start.
+One sort puts equal n-grams of every order next to each other; a pass for each order then counts them.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from ngramdb.arrays import Array, narrow
 from ngramdb.ingest.chunks import Chunk, Trie, count_of_counts
-from ngramdb.ingest.partition import Layout, Part, gather
-from ngramdb.ingest.sorting import changes, run_lengths, sort_order
+from ngramdb.ingest.partition import Layout, Part, gather, read_bits
+from ngramdb.ingest.sorting import changes, sort_order
 from ngramdb.ingest.vocabulary import Vocabulary
 from ngramdb.jobs.workers import Scratch
+from ngramdb.kernel import windows as kernel
+
+Columns = dict[str, Array]
 
 
 @dataclass(frozen=True)
@@ -21,74 +24,83 @@ class Counted:
     chunks: list[Chunk]  # of the orders from 2 up
     pruned_count_of_counts: Array  # likewise
     # A word's n-grams can lie in many parts, so each part gives its share of the word's columns:
-    firsts: dict[str, Array]  # for the first words of its 2-grams
-    seconds: dict[str, Array]  # for their second words
-
-
-def _sums(groups: Array, values: Array, size: int) -> Array:
-    return np.bincount(groups, values, size).astype(np.int64)
+    firsts: Columns  # for the first words of its 2-grams
+    seconds: Columns  # for their second words
 
 
 def count(scratch: Scratch, layout: Layout, min_count: int, part: Part) -> Counted:
-    (before, *columns), times = gather(scratch, layout, part)
-    order = sort_order(columns)
-    before, times = before[order], None if times is None else times[order]
-    leading = columns[0][order]
-    size = len(order)
-
-    new = changes(leading)
-    above = {"words": leading[new]}
-    above_real = above_kept = np.ones(len(above["words"]), bool)
-    levels, pruned_count_of_counts = [], []
-    for n, column in enumerate(columns[1:], 2):
-        column, new_above = column[order], new
-        new = new_above | changes(column)
-        firsts = np.flatnonzero(new)
-        parents = new_above[firsts].cumsum() - 1
-        counts = run_lengths(firsts, size, times)
-        level = {"words": column[firsts], "counts": counts}
-        if n < layout.order:
-            level |= _left_extensions(new, before, times, min_count)
-            opens_record = leading[firsts] == layout.start
-            level["weights"][opens_record] = counts[opens_record]
-            level.get("lost_repeats", np.zeros_like(counts))[opens_record] = 0
-        weights = level.get("weights", counts)
-
-        real = (above_real & (above["words"] != layout.end))[parents]  # windows run on past a record's end
-        kept = real & (counts >= min_count)
-        pruned = np.flatnonzero(real ^ kept)
-        above["fanout"] = np.bincount(parents[kept], minlength=len(above_real))
-        if min_count > 1:
-            above["lost_count"] = _sums(parents[pruned], counts[pruned], len(above_real))
-            above["lost_weight"] = _sums(parents[pruned], weights[pruned], len(above_real))
+    levels = _levels(layout, min_count, part, *gather(scratch, layout, part))
+    contexts: Columns = {"words": next(levels)[1]["words"].copy()}
+    contexts_kept: Array | slice = slice(None)
+    finished, pruned_count_of_counts = [], np.zeros((layout.order - 1, 4), np.int64)
+    for n, (fanouts, level) in enumerate(levels, 2):
+        counts, weights = level["counts"], level.get("weights", level["counts"])
         if n == 2:
-            words, groups = np.unique(level["words"], return_inverse=True)
-            repeats = _sums(groups, counts - 1, len(words))
-            lost = _sums(groups[pruned], counts[pruned] - 1, len(words))
-            seconds = {"words": words, "repeats": narrow(repeats), "lost_repeats": narrow(lost)}
-        pruned_count_of_counts.append(count_of_counts(weights[pruned]))
-        levels.append({key: narrow(values)[above_kept] for key, values in above.items()})
-        above, above_real, above_kept = level, real, kept
-    levels.append({key: narrow(values)[above_kept] for key, values in above.items()})
+            seconds = _repeats(level["words"], counts, min_count)
+        below = {"fanout": fanouts}
+        kept: Array | slice = slice(None)
+        if min_count > 1:
+            below |= {key: np.empty(len(fanouts), np.int64) for key in ("lost_count", "lost_weight")}
+            kernel.prune(counts.data, weights.data, min_count, *(each.data for each in below.values()))
+            pruned_count_of_counts[n - 2] = count_of_counts(weights * (counts < min_count))
+            kept = np.flatnonzero(counts >= min_count)
+        finished.append(contexts | _selected(below, contexts_kept))
+        contexts, contexts_kept = _selected(level, kept), kept
 
-    chunks = [Chunk.save(scratch, f"part-{part.number}.{n}", level) for n, level in enumerate(levels[1:], 2)]
-    return Counted(chunks, np.array(pruned_count_of_counts), levels[0], seconds)
+    firsts, *longer = *finished, contexts
+    chunks = [Chunk.save(scratch, f"part-{part.number}.{n}", level) for n, level in enumerate(longer, 2)]
+    return Counted(chunks, pruned_count_of_counts, firsts, seconds)
 
 
-def _left_extensions(new: Array, before: Array, times: Array | None, min_count: int) -> dict[str, Array]:
-    """Each n-gram's weight is the number of distinct tokens seen before it (Chen and Goodman, 1998, §3)."""
-    keys = new.cumsum(dtype=np.uint64)
-    keys <<= 32
-    keys |= before
-    times = times[keys.argsort()] if times is not None and min_count > 2 else None
-    keys.sort()
-    groups = np.flatnonzero(changes(keys))
-    opens = np.flatnonzero(new[groups])
-    columns = {"weights": run_lengths(opens, len(groups))}
-    if min_count > 2:
-        sizes = run_lengths(groups, len(keys), times)
-        columns["lost_repeats"] = np.add.reduceat((sizes - 1) * (sizes < min_count), opens)
-    return columns
+def _selected(columns: Columns, kept: Array | slice) -> Columns:
+    """A narrow copy of some rows."""
+    views = {key: values[kept] for key, values in columns.items()}
+    return {key: values.astype(np.min_scalar_type(values.max(initial=0))) for key, values in views.items()}
+
+
+def _levels(
+    layout: Layout, min_count: int, part: Part, windows: Array, times: Array
+) -> Iterator[tuple[Array, Columns]]:
+    """For each order, its contexts' fanouts and its n-grams' columns, unpruned. The next overwrites them."""
+    size, cells = len(windows), windows.ravel()
+    lowest = int(layout.bounds[part.number]) >> 32
+    previous = np.empty(size, np.uint32)
+    before = read_bits(windows, *layout.field(layout.order))
+    kernel.link_equal(before.data, np.zeros(layout.size, np.uint32).data, previous.data)
+
+    states, words = np.zeros(size, np.uint8), np.empty(size, np.uint32)
+    counts, weights = before.view(np.int64), np.empty(size, np.int64)
+    found = states[0] = 1
+    for n in range(1, layout.order + 1):
+        fanouts = np.zeros(found, np.uint32)
+        end = layout.end if n > 1 else layout.size  # no window starts with END
+        columns = (each.data for each in (times, previous, states, fanouts, words, counts, weights))
+        found = kernel.count_level(cells.data, layout.width, *layout.field(n - 1), end, *columns)
+        level: Columns = {"words": words[:found], "counts": counts[:found]}
+        if n == 1:
+            level["words"] += lowest
+        elif n < layout.order and lowest == layout.start:
+            level["weights"] = counts[:found]  # no token comes before START
+        elif n < layout.order:
+            level["weights"] = weights[:found]
+            if min_count > 2:  # below that, what is pruned never repeats
+                lost = level["lost_repeats"] = np.empty(found, np.int64)
+                rows = states.data, level["counts"].data, times.data, previous.data
+                kernel.count_lost_repeats(*rows, min_count, np.empty(size, np.int64).data, lost.data)
+        yield fanouts, level
+
+
+def _repeats(words: Array, counts: Array, min_count: int) -> Columns:
+    """For each word, the sum of count - 1 over the 2-grams that end with it, and over the pruned ones."""
+    repeated = np.flatnonzero(counts > 1)
+    repeated = repeated[sort_order([words[repeated]])]
+    words, counts = words[repeated], counts[repeated]
+    firsts = np.flatnonzero(changes(words))
+    return {
+        "words": words[firsts],
+        "repeats": narrow(np.add.reduceat(counts - 1, firsts)),
+        "lost_repeats": narrow(np.add.reduceat((counts - 1) * (counts < min_count), firsts)),
+    }
 
 
 def join(
@@ -104,7 +116,8 @@ def join(
     pruned_count_of_counts = np.zeros((order, 4), np.int64)
     for part in parts:
         for level, chunk in zip(levels[2:], part.chunks, strict=True):
-            level += [chunk] * bool(chunk.size)
+            if chunk.size:
+                level.append(chunk)
         pruned_count_of_counts[1:] += part.pruned_count_of_counts
         for share in (part.firsts, part.seconds):
             for key in share.keys() - {"words"}:

@@ -1,157 +1,193 @@
 """In: token blocks. Out: a window for each token, grouped into parts by the window's first two words.
 
-A window is the token before, the token itself and those after it. Parts are ranges of pairs, cut at
+A window is the token itself, those after it, and the one before. Parts are ranges of pairs, cut at
 quantiles of a sample, so they stay even although a few words start most n-grams. Each can be counted
-alone, and their counts, end to end, are in order.
+alone, and their counts, end to end, are in order. `kernel.windows` says how a window is packed.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-import pyarrow as pa
-from numpy.lib.stride_tricks import sliding_window_view
 
-from ngramdb.arrays import TEXT, Array
+from ngramdb.arrays import Array
 from ngramdb.ingest import tokenise
-from ngramdb.ingest.sorting import changes, run_lengths, sort_order
-from ngramdb.ingest.vocabulary import BlockStats, Vocabulary, ids_of
+from ngramdb.ingest.sorting import changes, digit_bits, order_by_digits
+from ngramdb.ingest.vocabulary import FormNumbers, NumberedBlock, Vocabulary
 from ngramdb.jobs.workers import Scratch
+from ngramdb.kernel import windows as kernel
 
-_RUN_BITS = 21
+#: The most windows in a run, which a worker holds in memory.
+RUN = 1 << 21
+
+_FORM_IDS = "form-ids"
 
 
 @dataclass(frozen=True)
 class Layout:
+    """How windows are packed, and which part each belongs to."""
+
     order: int
     size: int  # of the vocabulary, with its pruned words
     start: int
     end: int
     part_size: int
-    bounds: Array  # the first key of each part but the first
+    bounds: Array  # each part's lowest pair, as first id << 32 | second id
 
     @property
-    def dtype(self) -> np.dtype[np.unsignedinteger]:
-        return np.min_scalar_type(self.size)
+    def bits(self) -> int:
+        return self.size.bit_length()
 
-    def keys(self, firsts: Array, seconds: Array) -> Array:
-        """Pairs as numbers in the same order, short enough to leave _RUN_BITS free."""
-        bits = self.size.bit_length()
-        keys = np.where(firsts == self.end, self.start, firsts).astype(np.uint64)
-        keys <<= bits
-        keys |= seconds
-        keys >>= max(0, 2 * bits + _RUN_BITS - 64)
-        return keys
+    @cached_property
+    def first_bits(self) -> int:
+        return int(np.diff(self.bounds >> 32, append=np.uint64(self.size)).max()).bit_length()
+
+    @property
+    def width(self) -> int:
+        """The cells in a window."""
+        return -(-self.field(self.order)[1] // 32)
+
+    def field(self, place: int) -> tuple[int, int]:
+        """The range of bits that hold a window's id at this place. The token before has the last place."""
+        stop = self.first_bits + place * self.bits
+        return stop - self.bits if place else 0, stop
 
 
 @dataclass(frozen=True)
 class Partitioning:
-    """One worker's task: a block, with the ids on either side of it."""
+    """One worker's task: neighbouring blocks, with the ids on either side of them."""
 
-    name: str
+    blocks: list[tuple[str, FormNumbers]]
     before: Array
     after: Array
 
 
 @dataclass(frozen=True)
 class Run:
-    """A file of windows. Part p has the rows from offsets[p] to offsets[p + 1]."""
+    """A file of windows. Part p has the bytes from offsets[p] to offsets[p + 1]."""
 
     name: str
     offsets: Array
 
 
-def plan(
-    scratch: Scratch, vocabulary: Vocabulary, surveys: Sequence[BlockStats], order: int, part_size: int
-) -> tuple[Layout, list[Partitioning]]:
-    scratch.put("ids", vocabulary.ids)
-    probes = [forms for each in surveys for forms in (each.head, each.last, each.pairs)]
-    ids = ids_of(pa.chunked_array(probes, TEXT), vocabulary.ids)
-    found = np.split(ids, np.cumsum([len(forms) for forms in probes]))
-    heads, lasts, pairs = found[0::3], found[1::3], np.concatenate([ids[:0], *found[2::3]])
-
-    whole = Layout(order, len(vocabulary.counts), vocabulary.start, vocabulary.end, part_size, np.empty(0))
-    keys = np.sort(whole.keys(pairs[0::2], pairs[1::2]))
-    parts = -(-sum(each.size for each in surveys) // part_size) if len(keys) else 1
-    bounds = np.unique(keys[np.arange(1, parts) * len(keys) // parts])
-
-    tasks = []
-    after = ending = np.full(order, vocabulary.end, np.uint32)
-    for at in reversed(range(len(surveys))):
-        tasks.append(Partitioning(surveys[at].name, lasts[at - 1] if at else ending[:1], after))
-        after = np.concatenate([heads[at], after])[:order]
-    return replace(whole, bounds=bounds), tasks[::-1]
-
-
-def partition(scratch: Scratch, layout: Layout, task: Partitioning) -> list[Run]:
-    forms, codes = tokenise.load(scratch, task.name)
-    ids = ids_of(forms, scratch.get("ids")).astype(layout.dtype)[codes]
-    stream = np.concatenate([task.before, ids, task.after], dtype=layout.dtype, casting="unsafe")
-    width = layout.order + 1
-    # Each window as one item, which is far quicker to gather than a row of a matrix.
-    windows = sliding_window_view(stream, width).view(f"V{width * stream.itemsize}")[:, 0]
-    runs: list[Run] = []
-    for first in range(0, len(ids), 1 << _RUN_BITS):
-        stop = min(first + (1 << _RUN_BITS), len(ids))
-        keys = layout.keys(stream[first + 1 : stop + 1], stream[first + 2 : stop + 2])
-        keys <<= _RUN_BITS
-        keys |= np.arange(len(keys), dtype=np.uint64)
-        keys.sort()
-        offsets = np.concatenate([[0], keys.searchsorted(layout.bounds << _RUN_BITS), [len(keys)]])
-        keys &= (1 << _RUN_BITS) - 1
-        runs.append(Run(f"{task.name}.windows-{len(runs)}", offsets))
-        scratch.write(runs[-1].name, windows[first:][keys.view(np.int64)].view(np.uint8))
-    return runs
-
-
 @dataclass(frozen=True)
 class Part:
     number: int
-    pieces: list[tuple[str, int, int]]  # a run, and a range of its rows
+    pieces: list[tuple[str, int, int]]  # a run, and a range of its bytes
+
+
+def plan(
+    scratch: Scratch, vocabulary: Vocabulary, blocks: Sequence[NumberedBlock], order: int, part_size: int
+) -> tuple[Layout, list[Partitioning]]:
+    ids, start, end = vocabulary.ids, vocabulary.start, vocabulary.end
+    scratch.write(_FORM_IDS, ids)
+    sampled = np.concatenate([ids[:0], *(ids[block.pairs] for block in blocks)]).astype(np.uint64)
+    firsts, seconds = sampled[0::2], sampled[1::2]
+    firsts[firsts == end] = start  # the BREAK that a window starts on opens a record
+    pairs = np.sort(firsts << 32 | seconds)
+    parts = -(-sum(block.size for block in blocks) // part_size) if len(pairs) else 1
+    fixed = np.array([0, start, start + 1], np.uint64) << 32  # START's weights differ, so it shares no part
+    bounds = np.union1d(fixed, pairs[np.arange(1, parts) * len(pairs) // parts])
+
+    tasks = []
+    after = ending = np.full(order, end, np.uint32)
+    for first, stop in reversed(list(_batches(blocks))):
+        before = ids[blocks[first - 1].last] if first else ending[:1]
+        tasks.append(Partitioning([(each.name, each.numbers) for each in blocks[first:stop]], before, after))
+        after = np.concatenate([*(ids[block.head] for block in blocks[first:stop]), after])[:order]
+    return Layout(order, len(vocabulary.counts), start, end, part_size, bounds), tasks[::-1]
+
+
+def _batches(blocks: Sequence[NumberedBlock]) -> Iterator[tuple[int, int]]:
+    """Ranges of blocks that fill a run, since each part must be read from every run."""
+    first = size = 0
+    for at, block in enumerate(blocks):
+        if size and size + block.size > RUN:
+            yield first, at
+            first, size = at, 0
+        size += block.size
+    if size:
+        yield first, len(blocks)
+
+
+def partition(scratch: Scratch, layout: Layout, task: Partitioning) -> list[Run]:
+    ids = np.frombuffer(scratch.read(_FORM_IDS), np.uint32)
+    blocks = (
+        ids[numbers.load(scratch)].take(tokenise.load(scratch, name)[1]) for name, numbers in task.blocks
+    )
+    stream = np.concatenate([task.before, *blocks, task.after])
+    margin = 1 + layout.order
+    return [
+        _spill(scratch, layout, f"{task.blocks[0][0]}.windows-{first}", stream[first : first + RUN + margin])
+        for first in range(0, len(stream) - margin, RUN)
+    ]
+
+
+def _spill(scratch: Scratch, layout: Layout, name: str, stream: Array) -> Run:
+    """Write the windows of a stream that has one token before the first, and `order` after the last."""
+    bounds = np.full(1 << (len(layout.bounds) - 1).bit_length(), 2**64 - 1, np.uint64)
+    bounds[: len(layout.bounds)] = layout.bounds
+    parts = np.empty(len(stream) - 1 - layout.order, np.uint32)
+    sizes = np.zeros(len(layout.bounds), np.int64)
+    dealing = stream.data, layout.start, layout.end, bounds.data, parts.data
+    kernel.find_parts(*dealing, sizes.data)
+    offsets = np.append(0, sizes.cumsum()) * layout.width
+    cells = np.empty(offsets[-1], np.uint32)
+    kernel.pack(*dealing, layout.order, layout.first_bits, layout.bits, offsets.copy().data, cells.data)
+    scratch.write(name, cells)
+    return Run(name, offsets * cells.itemsize)
 
 
 def parts(runs: Sequence[Run], layout: Layout) -> list[Part]:
     found = []
-    for number in range(len(layout.bounds) + 1):
+    for number in range(len(layout.bounds)):
         pieces = ((run.name, int(run.offsets[number]), int(run.offsets[number + 1])) for run in runs)
         found.append(Part(number, [(name, first, stop) for name, first, stop in pieces if first < stop]))
     return [part for part in found if part.pieces]
 
 
-def gather(scratch: Scratch, layout: Layout, part: Part) -> tuple[list[Array], Array | None]:
-    """A part's windows as columns, the token before and then the n-gram's words, and how often each occurs.
+def gather(scratch: Scratch, layout: Layout, part: Part) -> tuple[Array, Array]:
+    """A part's windows in the order of their n-grams, and how often each occurs: empty for once each.
 
-    That is None for once each. Only a part far over its size, which a single common pair makes, has its
-    equal windows merged: characters and repeated text, which have the commonest pairs, have few windows.
+    Only a part far over its size, which a single common pair makes, has its equal windows merged:
+    characters and repeated text, which have the commonest pairs, have few distinct windows.
     """
-    width = layout.order + 1
-    row = width * layout.dtype.itemsize
+    width = layout.width
     held: list[Array] = []
-    times = None
+    times = np.empty(0, np.int64)
     size, room = 0, 2 * layout.part_size
-    for name, first, stop in part.pieces:
-        held.append(
-            np.frombuffer(scratch.read(name, first * row, stop * row), layout.dtype).reshape(-1, width)
-        )
-        size += stop - first
+    for piece in part.pieces:
+        held.append(np.frombuffer(scratch.read(*piece), np.uint32).reshape(-1, width))
+        size += len(held[-1])
         if size > room:
-            rows, times = _merged(np.concatenate(held), times)
-            held, size, room = [rows], len(rows), max(room, 2 * len(rows))
-    columns = np.empty((width, size), layout.dtype)
-    np.concatenate(held, out=columns.T)
-    columns[1][columns[1] == layout.end] = layout.start  # the BREAK that a window starts on opens a record
-    return list(columns), None if times is None else _padded(times, size)
+            windows, times = _merged(np.concatenate(held), times)
+            held, size, room = [windows], len(windows), max(room, 2 * len(windows))
+    return _sorted(np.concatenate(held), times, layout.field(layout.order)[0])
 
 
-def _merged(rows: Array, times: Array | None) -> tuple[Array, Array]:
-    order = sort_order(list(rows.T))
-    rows = rows[order]
-    firsts = np.flatnonzero(np.any(list(map(changes, rows.T)), axis=0))
-    return rows[firsts], run_lengths(
-        firsts, len(rows), None if times is None else _padded(times, len(rows))[order]
+def read_bits(windows: Array, first: int, stop: int) -> Array:
+    digits = np.empty(len(windows), np.uint64)
+    kernel.read_bits(windows.ravel().data, windows.shape[1], first, stop, digits.data)
+    return digits
+
+
+def _sorted(windows: Array, times: Array, bits: int) -> tuple[Array, Array]:
+    """Windows in the order of their first `bits` bits. Those past the end of `times` occur once each."""
+    size, width = windows.shape
+    step = digit_bits(size)
+    order = order_by_digits(
+        size, (read_bits(windows, max(0, stop - step), stop) for stop in range(bits, 0, -step))
     )
+    if len(times):
+        times = np.pad(times, (0, size - len(times)), constant_values=1)[order]
+    taken = np.empty_like(windows)
+    kernel.take_rows(windows.ravel().data, width, order.data, taken.ravel().data)
+    return taken, times
 
 
-def _padded(times: Array, size: int) -> Array:
-    """The windows read since the last merge occur once each."""
-    return np.pad(times, (0, size - len(times)), constant_values=1)
+def _merged(windows: Array, times: Array) -> tuple[Array, Array]:
+    windows, times = _sorted(windows, times, 32 * windows.shape[1])
+    firsts = np.flatnonzero(np.any(list(map(changes, windows.T)), axis=0))
+    times = np.add.reduceat(times, firsts) if len(times) else np.diff(firsts, append=len(windows))
+    return windows[firsts], times

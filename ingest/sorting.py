@@ -1,6 +1,6 @@
 """Sorting rows of whole numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -8,28 +8,44 @@ from ngramdb.arrays import Array
 
 
 def sort_order(columns: Sequence[Array]) -> Array:
-    """The stable order of the rows, first column foremost.
-
-    `np.lexsort` gives the same at a tenth of the speed. Here the columns are packed above each row's
-    place, as many as fit 64 bits, last first, for NumPy's vectorised sort of plain numbers.
-    """
+    """The stable order of the rows, first column foremost. `np.lexsort` takes ten times as long."""
     size = len(columns[0])
-    place_bits = size.bit_length()
     pending = [(column, int(column.max(initial=0)).bit_length()) for column in columns]
-    if any(bits + place_bits > 64 for _, bits in pending):
+    if any(bits > digit_bits(size) for _, bits in pending):
         return np.lexsort(columns[::-1])
+
+    def digits() -> Iterator[Array]:
+        while pending:
+            digit, used = np.zeros(size, np.uint64), 0
+            while pending and used + pending[-1][1] <= digit_bits(size):
+                column, bits = pending.pop()
+                digit |= np.left_shift(column, used, dtype=np.uint64, casting="unsafe")
+                used += bits
+            yield digit
+
+    return order_by_digits(size, digits())
+
+
+def digit_bits(size: int) -> int:
+    """The most bits that a digit of `order_by_digits` may have, for this many rows."""
+    return 64 - size.bit_length()
+
+
+def order_by_digits(size: int, digits: Iterable[Array]) -> Array:
+    """The stable order of rows, given their digits from the least significant up. It overwrites them.
+
+    Each digit is packed above its row's place, for NumPy's vectorised sort of plain 64-bit numbers.
+    """
+    place_bits = size.bit_length()
+    places = np.arange(size, dtype=np.uint64)
     order = None
-    while pending:
-        keys, used = np.zeros(size, np.uint64), place_bits
-        while pending and used + pending[-1][1] <= 64:
-            column, bits = pending.pop()
-            keys |= np.left_shift(column, used, dtype=np.uint64, casting="unsafe")
-            used += bits
-        keys = keys if order is None else keys[order]
-        keys |= np.arange(size, dtype=np.uint64)
+    for digit in digits:
+        keys = digit if order is None else digit.take(order)
+        keys <<= place_bits
+        keys |= places
         keys.sort()
         keys &= (1 << place_bits) - 1
-        order = keys.view(np.int64) if order is None else order[keys.view(np.int64)]
+        order = keys.view(np.int64) if order is None else order.take(keys.view(np.int64))
     assert order is not None
     return order
 
@@ -39,9 +55,3 @@ def changes(values: Array) -> Array:
     changed = np.ones(len(values), bool)
     np.not_equal(values[1:], values[:-1], out=changed[1:])
     return changed
-
-
-def run_lengths(firsts: Array, size: int, times: Array | None = None) -> Array:
-    """The length of each run of rows, given where each starts, and how many times each row counts."""
-    lengths: Array = np.diff(firsts, append=size) if times is None else np.add.reduceat(times, firsts)
-    return lengths

@@ -94,13 +94,15 @@ def counted_parts(
     corpus: Corpus, settings: Settings, workers: Workers
 ) -> tuple[Vocabulary, Iterator[Counted]]:
     scratch, order = workers.scratch, settings.order
-    surveys = workers.map("vocabulary", partial(vocabulary.survey, scratch, order), chain(*corpus.values()))
-    words, seen = vocabulary.merge(surveys, TOKENISERS[settings.tokens], settings.min_count)
+    stats = workers.map(
+        "vocabulary", partial(vocabulary.block_stats, scratch, order), chain(*corpus.values())
+    )
+    words, blocks = vocabulary.merge(scratch, stats, TOKENISERS[settings.tokens], settings.min_count)
     if order == 1:
         return words, iter(())
 
     part_size = workers.budget.part_size(int(words.counts.sum()), order)
-    layout, tasks = partition.plan(scratch, words, seen, order, part_size)
+    layout, tasks = partition.plan(scratch, words, blocks, order, part_size)
     runs = list(chain(*workers.map("partition", partial(partition.partition, scratch, layout), tasks)))
 
     def parts() -> Iterator[Counted]:

@@ -12,11 +12,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ngramdb.arrays import TEXT, Array, narrow, spans
-from ngramdb.ingest import sample
+from ngramdb.ingest import pieces, sample
 from ngramdb.ingest.read import Block
 from ngramdb.jobs.workers import Scratch, pack
 from ngramdb.text.markers import BREAK
-from ngramdb.text.tokenisers import CHAR, MAX_TOKEN, Tokeniser
+from ngramdb.text.tokenisers import CHAR, Tokeniser
 
 
 @dataclass(frozen=True)
@@ -46,29 +46,9 @@ def split(records: pa.Array, tokeniser: Tokeniser) -> tuple[pa.Array, Array, Arr
         forms = pa.array([BREAK, *map(chr, used.nonzero()[0].tolist())], TEXT)
         return forms, narrow(used.cumsum())[points], pc.utf8_length(records).to_numpy()
 
-    # Tokens never span white space, so only the distinct pieces between it need the tokeniser. Most of
-    # those are plain ASCII words, which every tokeniser leaves whole.
-    pieces = pc.ascii_split_whitespace(records)
-    encoded = pieces.flatten().dictionary_encode()
-    distinct = encoded.dictionary
-    whole = pc.and_(pc.ascii_is_alpha(distinct), pc.less_equal(pc.binary_length(distinct), MAX_TOKEN))
-    edge = pa.array([""], TEXT)
-    others = pa.concat_arrays([edge, distinct.filter(pc.invert(whole)), edge])
-    lines = pc.binary_join(pa.LargeListArray.from_arrays([0, len(others)], others), pa.scalar(BREAK, TEXT))
-    parted = pa.array(tokeniser.split(lines[0].as_py()), TEXT)
-    spelt = pa.concat_arrays([parted, distinct.filter(whole)]).dictionary_encode()
-    codes = spelt.indices.to_numpy()
-
-    whole = whole.to_numpy(zero_copy_only=False)
-    breaks = np.flatnonzero(codes == 0)
-    starts, sizes = np.empty(len(whole), np.int64), np.ones(len(whole), np.int64)
-    starts[~whole], sizes[~whole] = breaks[:-1] + 1, np.diff(breaks) - 1
-    starts[whole] = np.arange(len(parted), len(codes))
-
-    occurrences = encoded.indices.to_numpy().astype(np.intp)
-    sizes = sizes[occurrences]
-    ids = narrow(codes)[spans(starts[occurrences], sizes)]
-    return spelt.dictionary, ids, np.diff(np.append(0, sizes.cumsum())[pieces.offsets.to_numpy()])
+    forms, tokens = pieces.split(records, tokeniser)
+    ids = tokens.items.astype(np.min_scalar_type(len(forms) - 1))
+    return forms, ids, np.diff(tokens.offsets).astype(np.int64)
 
 
 def last_length(scratch: Scratch, tokeniser: Tokeniser, block: Block) -> int:
