@@ -1,14 +1,34 @@
-"""Raw text to a ready model, beside KenLM."""
+"""Raw text to a ready model, beside KenLM and an earlier release, whose program NGRAMDB_PEER names."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
 
 from tests.benchmarks import peers
 from tests.benchmarks.harness import NGRAMDB, STORES, duration, process
 
 
-def ingest(bench, paths, *options):
+def ingest(bench, paths, *options, program=NGRAMDB):
     """Seconds, peak memory, and bytes on disk."""
     folder = bench.fresh("ingest")
-    seconds, peak = process([*NGRAMDB, "ingest", *paths, *options], cwd=folder)
+    seconds, peak = process([*program, "ingest", *paths, *options], cwd=folder, env=environment(program))
     return seconds, peak, sum(path.stat().st_size for path in folder.iterdir())
+
+
+def environment(program):
+    """PYTHONPATH would make another release run this one's code."""
+    return {name: value for name, value in os.environ.items() if program == NGRAMDB or name != "PYTHONPATH"}
+
+
+def compare(bench, label, ours, peer, theirs):
+    for at, job in enumerate(("time", "peak memory", "size on disk")):
+        shown = (lambda size: f"{size / 1e6:,.0f} MB") if at else duration
+        beside = ()
+        if theirs:
+            ratio = f"{ours[at] / theirs[at]:.2f}x" if at else f"{theirs[0] / ours[0]:.2f}x as fast"
+            beside = f"{peer} {shown(theirs[at])}", ratio
+        bench.report(f"{label}: {job}", shown(ours[at]), *beside)
 
 
 def beside_kenlm(bench, label, name, paths, order=4):
@@ -16,14 +36,24 @@ def beside_kenlm(bench, label, name, paths, order=4):
     binary = bench.work / f"{name}-{order}.kenlm"
     command = peers.kenlm_build(bench, peers.tokenised(bench, name, paths), binary, order)
     theirs = (*process(command), binary.stat().st_size) if command else None
-    for at, job in enumerate(("time", "peak memory", "size on disk")):
-        shown = (lambda size: f"{size / 1e6:,.0f} MB") if at else duration
-        beside = ()
-        if theirs:
-            ratio = f"{ours[at] / theirs[at]:.2f}x" if at else f"{theirs[0] / ours[0]:.2f}x as fast"
-            beside = f"KenLM {shown(theirs[at])}", ratio
-        bench.report(f"`ingest` {label}: {job}", shown(ours[at]), *beside)
+    compare(bench, f"`ingest` {label}", ours, "KenLM", theirs)
+
+
+def beside_release(bench, corpora):
+    found = shutil.which(os.environ.get("NGRAMDB_PEER", ""))
+    if not found:
+        bench.absent("An earlier ngramdb (NGRAMDB_PEER)")
+        return
+    program = [str(Path(found).absolute())]
+    release = subprocess.check_output([*program, "--version"], env=environment(program), text=True).strip()
+    options = "--memory", "1GB", "--source", "all"
+    for label, paths in corpora.items():
+        ours, theirs = ingest(bench, paths, *options), ingest(bench, paths, *options, program=program)
+        compare(bench, f"`ingest --memory 1GB` {label}", ours, release, theirs)
 
 
 def run(bench):
-    beside_kenlm(bench, "30M words", "g30", bench.texts(STORES["g30"][0]))
+    books = bench.texts(STORES["g30"][0])
+    beside_kenlm(bench, "30M words", "g30", books)
+    everything = [*bench.texts("gutenberg/part-*"), *bench.texts(STORES["sk"][0])]
+    beside_release(bench, {"30M words": books, "64M words": everything})
