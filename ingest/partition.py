@@ -21,6 +21,7 @@ from ngramdb.kernel import windows as kernel
 #: The most windows in a run, which a worker holds in memory.
 RUN = 1 << 21
 
+_FEWEST_TASKS = 16
 _FORM_IDS = "form-ids"
 
 
@@ -100,10 +101,11 @@ def plan(
 
 
 def _batches(blocks: Sequence[NumberedBlock]) -> Iterator[tuple[int, int]]:
-    """Ranges of blocks that fill a run, since each part must be read from every run."""
+    """Ranges of blocks that fill a run, as each part is read from every run, yet leave work for all."""
+    most = min(RUN, sum(block.size for block in blocks) // _FEWEST_TASKS)
     first = size = 0
     for at, block in enumerate(blocks):
-        if size and size + block.size > RUN:
+        if size and size + block.size > most:
             yield first, at
             first, size = at, 0
         size += block.size

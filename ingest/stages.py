@@ -104,6 +104,7 @@ def counted_parts(
     part_size = workers.budget.part_size(int(words.counts.sum()), order)
     layout, tasks = partition.plan(scratch, words, blocks, order, part_size)
     runs = list(chain(*workers.map("partition", partial(partition.partition, scratch, layout), tasks)))
+    scratch.discard({block.numbers.name for block in blocks})
 
     def parts() -> Iterator[Counted]:
         work = partial(count.count, scratch, layout, settings.min_count)
