@@ -18,9 +18,13 @@ from ngramdb.ingest import smooth
 from ngramdb.ingest.chunks import Trie
 from ngramdb.ingest.pack import LevelPacker
 from ngramdb.jobs.workers import Workers
+from ngramdb.kernel.spelling import SpellingsBuilder
 from ngramdb.kernel.vocabulary import Strings, fill_slots
-from ngramdb.text.prose import plain
-from ngramdb.text.tokenisers import WORD, Tokeniser
+from ngramdb.text.plain import plain
+from ngramdb.text.tokenisers import Tokeniser
+
+#: So many of the commonest words can be offered as corrections.
+_CORRECTIONS = 100_000
 
 
 def assemble(path: Path, trie: Trie, tokeniser: Tokeniser, workers: Workers) -> Index:
@@ -57,7 +61,7 @@ def _copy(column: Path, output: IO[bytes]) -> int:
 
 def _vocabulary(trie: Trie, tokeniser: Tokeniser) -> dict[str, Array]:
     marked = pc.match_substring_regex(trie.words, "'|[^\\x00-\\x7f]").to_numpy(zero_copy_only=False)
-    ids = np.flatnonzero(marked & (tokeniser is WORD))
+    ids = np.flatnonzero(marked & tokeniser.is_prose)
     plains = pa.array(map(plain, trie.words.take(ids).to_pylist()), TEXT, size=len(ids))
     differs = pc.not_equal(plains, trie.words.take(ids))
     table = pa.table({"plain": plains, "id": ids}).filter(differs).sort_by("plain")
@@ -70,4 +74,16 @@ def _vocabulary(trie: Trie, tokeniser: Tokeniser) -> dict[str, Array]:
         columns[f"{name}_offsets"], columns[f"{name}_data"] = as_strings(strings)
     slots = columns["word_slots"] = np.zeros(1 << (3 * len(trie.words) // 2).bit_length(), np.int32)
     fill_slots(Strings(columns["word_offsets"].data, columns["word_data"].data), slots.data)
-    return columns
+    return columns | {"spellings": _spellings(trie)}
+
+
+def _spellings(trie: Trie) -> Array:
+    counts = np.concatenate([chunk.load()["counts"] for chunk in trie.levels[1]]).astype(np.int64)
+    is_word = pc.match_substring_regex(trie.words, r"^\pL").to_numpy(zero_copy_only=False)
+    ids = np.flatnonzero(is_word & (counts > 0))
+    ids = ids[np.argsort(-counts[ids], kind="stable")[:_CORRECTIONS]]
+    rarities = (10 * np.log(counts.sum() / counts[ids])).astype(np.int64)
+    builder = SpellingsBuilder()
+    for entry in zip(trie.words.take(ids).to_pylist(), ids.tolist(), rarities.tolist(), strict=True):
+        builder.add(*entry)
+    return np.asarray(builder.compacted())

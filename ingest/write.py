@@ -22,7 +22,7 @@ _TOKENS = pa.schema({"source": pa.string(), "block": pa.int64(), "piece": pa.int
 
 def load(connection: sa.Connection, index: Index, trie: Trie, progress: Progress) -> None:
     schema.create_count_tables(connection, index.order, index.tokeniser)
-    total, done = sum(map(index.trie.size, range(1, index.order + 1))), 0
+    total, done = index.size, 0
     decoder = NgramDecoder(trie.words, index.tokeniser)
 
     def reported(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

@@ -123,6 +123,7 @@ store = "ngrams.duckdb"
 # memory = "2GB"          # the default follows the machine
 # filter = "strict"       # or "slurs", or "off"; for the store above alone
 # filter-lists = ["more-words.txt"]
+# dictionary = ["words.txt"]   # offer no word outside these lists
 # semantic-model = "HuggingFaceTB/SmolLM2-135M"
 # cluster = "tcp://scheduler:8786"
 # scratch = "s3://bucket/scratch"

@@ -10,11 +10,12 @@ from ngramdb.files import Files, Stamp
 from ngramdb.index import current
 from ngramdb.index.index import Index
 from ngramdb.kernel.watch import Watch
+from ngramdb.model.allowed import AllowedForms
 from ngramdb.model.learned import Learned
 from ngramdb.model.predictor import Predictor
 from ngramdb.personal import Personal
 from ngramdb.progress import Progress
-from ngramdb.text.filter import WordFilter
+from ngramdb.text.filter import WordFilter, read_dictionary
 
 
 def check_exists(files: Files) -> None:
@@ -77,13 +78,14 @@ class Loader:
         changes = Personal(self._files).changes(*((old.epoch, old.last_phrase) if old else ()))
         old = old if old and old.epoch == changes.epoch else None
         learned, last = (old.predictor.learned, old.last_phrase) if old else (Learned(index), 0)
-        for last, phrase, opens in changes.phrases:  # noqa: B007, B020
+        for last, phrase, opens in changes.phrases:  # noqa: B007
             learned.add(phrase, opens)
         if old and old.rules == changes.rules:
             predictor = old.predictor
         else:
-            lists = [self._config.path(name) for name in self._config.settings.get("filter_lists", ())]
-            predictor = Predictor(index, learned, partial(WordFilter, lists=lists, rules=changes.rules))
+            predictor = Predictor(
+                index, learned, partial(_allowed, self._config, index, learned, changes.rules)
+            )
         return Loaded(predictor, stamp, changes.epoch, last, changes.rules)
 
     def _changed(self, old: Index) -> tuple[Stamp, Index]:
@@ -104,3 +106,13 @@ class Loader:
 
         index = rebuild(self._files, self._config.settings.get("memory"), self._progress)
         return index.footer["stamp"], index
+
+
+def _allowed(
+    config: Config, index: Index, learned: Learned, rules: dict[str, bool], level: str
+) -> AllowedForms:
+    lists, dictionaries = (
+        [config.path(name) for name in config.settings.get(key, ())] for key in ("filter_lists", "dictionary")
+    )
+    dictionary = read_dictionary(dictionaries) if dictionaries else None
+    return AllowedForms(index, learned, WordFilter(level, lists, rules), dictionary)

@@ -205,7 +205,14 @@ FILTER = Option("filter", str, "LEVEL", "Words never offered.",
                 default="strict", choices=FILTERS, setting=True)
 FILTER_LISTS = Option("filter_lists", Path, "FILE", "Further words never offered.", many=True, setting=True)
 PERSONAL = Option("personal", bool, "", "Whether learned text takes part. It does by default.", default=True)
-PHRASES = Option("phrases", bool, "", "Also offer nearly certain phrases, after the k words.", default=False)
+PHRASES = Option("phrases", bool, "", "Also offer the phrase that saves most keys, after the k words.",
+                 default=False)
+MIN_SCORE = Option("min_score", float, "P", "Offer nothing that scores less.", default=0.0, most=1)
+CAPITALS = Option("capitals", bool, "",
+                  "Whether capitals follow the text, as by default. If not, words have their usual form.",
+                  default=True)
+DICTIONARY = Option("dictionary", Path, "FILE", "Word lists, outside which nothing is offered.",
+                    many=True, setting=True)
 SEMANTIC = Option("semantic", bool, "", "Also use the meaning of the whole text.")
 SEMANTIC_MODEL = Option("semantic_model", str, "MODEL", "A causal model's name or folder.",
                         default="HuggingFaceTB/SmolLM2-135M", setting=True)

@@ -5,7 +5,7 @@ The heavy libraries are imported by the methods that need them, so that predicti
 
 import os
 import weakref
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack, overload
@@ -18,7 +18,7 @@ from ngramdb.generation.options import DECLARED, Keywords, Options
 from ngramdb.loader import Loader, check_exists
 from ngramdb.model.predictor import Predictor
 from ngramdb.model.suggestion import Suggestion
-from ngramdb.options import FILTER, KNESER_NEY, MAX_K, METHOD, METHODS, K, checked
+from ngramdb.options import FILTER, KNESER_NEY, MAX_K, METHOD, METHODS, MIN_SCORE, K, checked
 from ngramdb.personal import Personal
 from ngramdb.progress import Progress
 
@@ -163,6 +163,8 @@ class Store:
         method: str = METHOD.default,
         filter: str | None = None,
         personal: bool = True,
+        min_score: float = MIN_SCORE.default,
+        capitals: bool = True,
         semantic: bool | None = None,
     ) -> list[Suggestion]:
         """The best next words after whole words. `personal=False` leaves learned text out.
@@ -172,8 +174,10 @@ class Store:
         level = self._check_query(text, k, method, filter)
         predictor = self._loader.predictor()
         if semantic or (semantic is None and self.semantic and method == KNESER_NEY):
-            return self._semantic(method).predict(predictor, text, k, level, personal)
-        return predictor.predict(text, k, method, level, personal)
+            found = self._semantic(method).predict(predictor, text, k, level, personal, capitals)
+        else:
+            found = predictor.predict(text, k, method, level, personal, capitals)
+        return found if min_score == 0 else _at_least(found, min_score)
 
     def complete(
         self,
@@ -183,21 +187,24 @@ class Store:
         method: str = METHOD.default,
         filter: str | None = None,
         personal: bool = True,
+        min_score: float = MIN_SCORE.default,
+        capitals: bool = True,
         phrases: bool = False,
         semantic: bool | None = None,
     ) -> list[Suggestion]:
         """The best words while typing: a last word with nothing after it is a prefix.
 
-        With `phrases`, a word that nearly certain words follow comes again, with them, after the k words.
+        With `phrases`, the phrase that saves most keys on average comes after the k words.
         """
         level = self._check_query(text, k, method, filter)
         predictor = self._loader.predictor()
-        query = predictor.within(text, method, level, personal)
         if semantic or (semantic is None and self.semantic and method == KNESER_NEY):
-            found = self._semantic(method).suggest(predictor, query, text, k)
+            found = self._semantic(method).complete(predictor, text, k, level, personal, capitals)
         else:
-            found = predictor.suggest(query, k)
-        return found + predictor.phrases(text, found, level) if phrases else found
+            found = predictor.complete(text, k, method, level, personal, capitals)
+        if phrases:
+            found += predictor.phrase(text, found, level, capitals)
+        return found if min_score == 0 else _at_least(found, min_score)
 
     @overload
     def generate(self, text: str = "", *, count: None = None, **keywords: Unpack[Keywords]) -> str: ...
@@ -292,13 +299,47 @@ class Store:
 
     # Measuring
 
-    def score(self, text: str, *, method: str = METHOD.default) -> dict[str, Any]:
+    def score(
+        self, text: str, *, method: str = METHOD.default, start: bool = True, end: bool = True
+    ) -> dict[str, Any]:
         """The `log10` probability of each of the `tokens` and of them all, and their `perplexity`."""
         check_str("text", text)
         METHOD.check(method)
         from ngramdb.evaluation.score import score
 
-        return score(self.predictor().index, text, method)
+        return score(self.predictor().index, text, method, start, end)
+
+    def score_lines(
+        self, lines: Iterable[str], *, method: str = METHOD.default, start: bool = True, end: bool = True
+    ) -> Iterator[dict[str, Any]]:
+        """The `logprob`, `tokens`, `perplexity` and `oov` of each line, one at a time: `score --batch`."""
+        METHOD.check(method)
+        from ngramdb.evaluation.score import score_lines
+
+        return score_lines(self.predictor().index, lines, method, start, end)
+
+    @overload
+    def logprob(self, text: str, *, method: str = ..., start: bool = ..., end: bool = ...) -> float: ...  # type: ignore[overload-overlap]
+    @overload
+    def logprob(
+        self, text: Iterable[str], *, method: str = ..., start: bool = ..., end: bool = ...
+    ) -> list[float]: ...
+
+    def logprob(
+        self, text: str | Iterable[str], *, method: str = METHOD.default, start: bool = True, end: bool = True
+    ) -> float | list[float]:
+        """A line's log10 probability, or a list of those of many lines.
+
+        `start` and `end` say whether a line opens a record, and whether the end of that is scored.
+        """
+        if method not in METHODS:
+            METHOD.check(method)
+        predictor = self._loader.predictor()
+        if isinstance(text, str):
+            return predictor.logprob(str(text), method, start, end)
+        if not isinstance(text, Iterable) or isinstance(text, bytes):
+            check_str("text", text)
+        return predictor.logprobs(text, method, start, end)
 
     def evaluate(
         self,
@@ -486,6 +527,11 @@ def _generator() -> Callable[[Predictor, str, Options, str], list[str]]:
     from ngramdb.generation.texts import generate
 
     return generate
+
+
+def _at_least(found: list[Suggestion], min_score: float) -> list[Suggestion]:
+    least = MIN_SCORE.check(min_score)
+    return [each for each in found if each.score >= least]
 
 
 def _as_list(paths: Paths) -> list[str]:

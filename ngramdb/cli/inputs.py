@@ -1,10 +1,17 @@
 """Text that a command reads from a file or from stdin."""
 
 from collections.abc import Iterator
+from typing import Annotated
 
-from ngramdb.errors import NgramdbError
+import typer
+
+from ngramdb.errors import NgramdbError, UsageError
 
 STDIN = "-"
+
+Batch = Annotated[
+    str | None, typer.Option(metavar="FILE", help="A text on each line (- for stdin); prints JSON Lines.")
+]
 
 
 def lines(name: str) -> Iterator[str]:
@@ -23,3 +30,10 @@ def lines(name: str) -> Iterator[str]:
 def text(argument: str) -> str:
     """The argument itself or, for -, all of stdin but its last line break."""
     return "\n".join(lines(STDIN)) if argument == STDIN else argument
+
+
+def text_or_refusal(argument: str | None, batch: str | None) -> str:
+    """The text of a command that takes either that or --batch."""
+    if argument is None or batch is not None:
+        raise UsageError('give either some text, in quotes, as in "i want to", or --batch FILE')
+    return text(argument)

@@ -14,8 +14,11 @@ from ngramdb.store import Store
 
 @options_of(Store.score)
 def score(
-    text: Annotated[str, typer.Argument(help="Each line is scored as a record. - reads stdin.")],
+    text: Annotated[
+        str | None, typer.Argument(help="Each line is scored as a record. - reads stdin.", show_default=False)
+    ] = None,
     *,
+    batch: inputs.Batch = None,
     store: StorePath = None,
     json: Json = False,
     **given: Any,
@@ -24,7 +27,11 @@ def score(
 
     Example: ngramdb score "we the people"
     """
-    result = open_store(store).score(inputs.text(text), **given)
+    opened = open_store(store)
+    if batch is not None and text is None:
+        output.print_json_lines(opened.score_lines(inputs.lines(batch), **given), flush=batch == inputs.STDIN)
+        return
+    result = opened.score(inputs.text_or_refusal(text, batch), **given)
     (output.print_json if json else reports.print_score)(result)
 
 

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
 _bars: list["Progress"] = []
 
 
@@ -19,7 +20,7 @@ def printable(text: str) -> str:
 
 
 def as_json(value: Any) -> str:
-    encoded = json.dumps(value, ensure_ascii=False, default=str)
+    encoded = _ENCODER.encode(value)
     return encoded if encoded.isascii() else encoded.encode(errors="backslashreplace").decode()
 
 
@@ -30,6 +31,15 @@ def say(text: str) -> None:
 
 def print_json(value: Any) -> None:
     say(as_json(value))
+
+
+def print_json_lines(values: Iterable[Any], *, flush: bool) -> None:
+    """With `flush`, a program at the other end of a pipe gets each line as it is ready."""
+    end_progress()
+    for value in values:
+        sys.stdout.write(as_json(value) + "\n")
+        if flush:
+            sys.stdout.flush()
 
 
 def print_table(names: Sequence[str], rows: Iterable[Sequence[str]], right: Collection[str] = ()) -> None:

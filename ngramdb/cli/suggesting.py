@@ -18,9 +18,6 @@ SEMANTIC = f"{KNESER_NEY} and the meaning of the text"
 Text = Annotated[
     str | None, typer.Argument(help="What has been typed so far, or - for stdin.", show_default=False)
 ]
-Batch = Annotated[
-    str | None, typer.Option(metavar="FILE", help="A query a line (- for stdin); prints JSON Lines.")
-]
 
 
 @options_of(Store.predict)
@@ -29,7 +26,7 @@ def predict(
     *,
     semantic: Semantic = False,
     semantic_model: SemanticModel = None,
-    batch: Batch = None,
+    batch: inputs.Batch = None,
     store: StorePath = None,
     json: Json = False,
     **given: Any,
@@ -48,7 +45,7 @@ def complete(
     *,
     semantic: Semantic = False,
     semantic_model: SemanticModel = None,
-    batch: Batch = None,
+    batch: inputs.Batch = None,
     store: StorePath = None,
     json: Json = False,
     **given: Any,
@@ -95,14 +92,10 @@ def _answer(
     json: bool,
 ) -> None:
     if batch is not None and text is None:
-        for line in inputs.lines(batch):
-            output.print_json(_result(line, suggest(line, **given)))
-            if batch == inputs.STDIN:  # the program at the other end may wait for each answer
-                sys.stdout.flush()
+        results = (_result(line, suggest(line, **given)) for line in inputs.lines(batch))
+        output.print_json_lines(results, flush=batch == inputs.STDIN)
         return
-    if text is None or batch is not None:
-        raise UsageError('give either some text, in quotes, as in "i want to", or --batch FILE')
-    text = inputs.text(text)
+    text = inputs.text_or_refusal(text, batch)
     found = suggest(text, **given)
     if json:
         output.print_json(_result(text, found))

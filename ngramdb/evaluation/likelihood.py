@@ -6,18 +6,14 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from ngramdb.arrays import TEXT, Array
+from ngramdb.arrays import Array
 from ngramdb.evaluation import heldout
 from ngramdb.evaluation.intervals import Ratio
-from ngramdb.evaluation.score import finite, logarithms, perplexity
-from ngramdb.index.arrays import arrow
+from ngramdb.evaluation.score import finite, perplexity
 from ngramdb.index.index import Index
 from ngramdb.ingest.sample import STRETCH
 from ngramdb.jobs.workers import Workers
-from ngramdb.model import batch
-from ngramdb.text.markers import END
 
 #: Tokens scored at once: few enough for the working arrays to stay in the CPU's cache.
 CHUNK = 1 << 16
@@ -66,16 +62,26 @@ def measure(index: Index, text: heldout.Text, method: str, workers: Workers) -> 
 
 
 def _word_ids(index: Index, forms: pa.Array) -> Array:
-    folded = pa.array([END, *map(index.tokeniser.fold, forms[1:].to_pylist())], TEXT)
-    ids: Array = pc.index_in(folded, arrow(index.vocabulary.words)).fill_null(-1).to_numpy().astype(np.intp)
-    return ids
+    """The first form stands between records."""
+    words = map(index.reader.fold, forms[1:].to_pylist())
+    return np.array([index.vocabulary.end, *map(index.vocabulary.id, words)], np.int64)
+
+
+def _scores(index: Index, method: str, words: Array) -> tuple[Array, Array]:
+    """The log probability and the order of each word. An end marker also starts the next record."""
+    starts = np.flatnonzero(words == index.vocabulary.end) + 1
+    ids = np.insert(words, starts, index.vocabulary.start)
+    logs, orders = np.empty(len(ids)), np.empty(len(ids), np.int64)
+    index.scorer(method).score(ids.data, len(ids), 1, logs.data, orders.data)
+    scored = ids != index.vocabulary.start
+    return logs[scored], orders[scored]
 
 
 def _measure_chunk(index: Index, method: str, words: Array, reach: int, first: int) -> Likelihood:
     before = min(first, reach)
     words = words[first - before : first + CHUNK]
-    probabilities, orders = (each[before:] for each in batch.running_scores(index, words, method))
-    logs, is_word = logarithms(probabilities), words[before:] != index.vocabulary.end
+    logs, orders = (each[before:] for each in _scores(index, method, words))
+    is_word = words[before:] != index.vocabulary.end
     unknown = is_word & (orders == 0)
     opens = np.roll(~is_word, 1)
     opens[::STRETCH] = True  # so that a text on one long line still has an interval

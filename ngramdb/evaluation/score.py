@@ -1,13 +1,11 @@
 """The log probability of a text, token by token."""
 
 import math
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-import numpy as np
-
-from ngramdb.arrays import Array
 from ngramdb.index.index import Index
-from ngramdb.model import batch
+from ngramdb.kernel.buffers import floats, integers
 from ngramdb.options import STUPID_BACKOFF
 from ngramdb.text.markers import BREAK, END
 
@@ -22,26 +20,24 @@ def finite(value: float) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def logarithms(probabilities: Array) -> Array:
-    with np.errstate(divide="ignore"):
-        logs: Array = np.log10(probabilities)
-    return logs
-
-
-def score(index: Index, text: str, method: str) -> dict[str, Any]:
+def score(index: Index, text: str, method: str, start: bool, end: bool) -> dict[str, Any]:
     """Each line that holds a token is a record. A text with no token is one empty record."""
     tokeniser, vocabulary = index.tokeniser, index.vocabulary
-    lines = text.replace("\r\n", BREAK).replace("\r", BREAK).split(BREAK)
-    records = list(filter(None, map(tokeniser.split, lines))) or [[]]
-    words = [word for forms in records for word in (*map(tokeniser.fold, forms), END)]
-    ids = np.array([vocabulary.end, *map(vocabulary.id, words)])
-    probabilities, orders = (each[1:] for each in batch.running_scores(index, ids, method))
-    logs = logarithms(probabilities)
+    words: list[str | None] = []  # None stands before each record
+    for forms in list(filter(None, map(tokeniser.split, text.replace("\r", BREAK).split(BREAK)))) or [[]]:
+        words += (None, *map(tokeniser.fold, forms), *[END] * end)
+    ids, logs, orders = integers(len(words)), floats(len(words)), integers(len(words))
+    for at, word in enumerate(words):
+        ids[at] = vocabulary.id(word) if word is not None else vocabulary.start if start else -1
+    index.scorer(method).score(ids, len(ids), 1, logs, orders)
+    scored = [
+        (word, log, order) for word, log, order in zip(words, logs, orders, strict=True) if word is not None
+    ]
     tokens = [
         {"token": word, "log10": finite(log), "order": order, "oov": not order and word != END}
-        for word, log, order in zip(words, logs.tolist(), orders.tolist(), strict=True)
+        for word, log, order in scored
     ]
-    total = float(logs.sum())
+    total = sum((log for _, log, _ in scored), 0.0)
     return {
         "text": text,
         "method": method,
@@ -50,3 +46,19 @@ def score(index: Index, text: str, method: str) -> dict[str, Any]:
         "perplexity": perplexity(total, len(tokens), method),
         "oov": sum(token["oov"] is True for token in tokens),
     }
+
+
+def score_lines(
+    index: Index, lines: Iterable[str], method: str, start: bool, end: bool
+) -> Iterator[dict[str, Any]]:
+    """Each line's totals, as it arrives."""
+    scorer = index.scorer(method)
+    for line in lines:
+        total = scorer.logprob(line, start, end)
+        yield {
+            "text": line,
+            "logprob": finite(total),
+            "tokens": scorer.tokens,
+            "perplexity": perplexity(total, scorer.tokens, method),
+            "oov": scorer.unknown,
+        }

@@ -24,8 +24,8 @@ from ngramdb.files import Files
 from ngramdb.ingest import pipeline, sample
 from ngramdb.jobs.workers import Workers
 from ngramdb.loader import Loader
-from ngramdb.options import KNESER_NEY
 from ngramdb.model.suggestion import Suggestion
+from ngramdb.options import KNESER_NEY
 from ngramdb.text.tokenisers import TOKENISERS
 
 #: The advice is the least order, and the least rate, within this many points of the best top-3 accuracy.
@@ -115,7 +115,7 @@ def _measure(
         predictor = Loader(files, config, None).predictor()
 
         def predict(text: str, k: int) -> list[Suggestion]:
-            return predictor.suggest(predictor.after(text, KNESER_NEY, "off", False), k)
+            return predictor.predict(text, k, KNESER_NEY, "off", False, True)
 
         together, each, trials = evaluate(Model(predictor.index, KNESER_NEY, predict), samples, workers)
     row = {

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv, parquet
 
-from ngramdb.index.arrays import ROWS, table_rows
 from ngramdb.index.index import Index
+from ngramdb.index.rows import ROWS, NgramDecoder, table_rows, words_of
 from ngramdb.progress import Progress
 from ngramdb.text.csv_escape import FORMULA
 
@@ -16,9 +16,10 @@ _SCHEMA = ROWS.insert(0, pa.field("n", pa.int32()))
 
 
 def _batches(index: Index, min_count: int, progress: Progress) -> Iterator[pa.RecordBatch]:
-    done, total = 0, sum(len(level.words) for level in index.levels)
+    done, total = 0, index.size
+    decoder = NgramDecoder(words_of(index), index.tokeniser)
     for n in range(1, index.order + 1):
-        for rows in table_rows(index, n):
+        for rows in table_rows(index, decoder, n):
             done += len(rows)
             progress("export", done, total)
             kept = rows.filter(pc.greater_equal(rows["count"], min_count)) if min_count > 1 else rows

@@ -4,9 +4,11 @@ import mmap
 from typing import Any
 
 from ngramdb.index.file import IndexFile
+from ngramdb.kernel.capitals import Capitals
 from ngramdb.kernel.reader import Reader
 from ngramdb.kernel.scoring import Scorer
 from ngramdb.kernel.smoothing import Distribution
+from ngramdb.kernel.spelling import Spellings
 from ngramdb.kernel.trie import Trie
 from ngramdb.kernel.vocabulary import Strings, Vocabulary
 from ngramdb.text.tokenisers import TOKENISERS
@@ -18,6 +20,8 @@ class Index:
         self.tokeniser = TOKENISERS[self.footer["tokens"]]
         self.trie = Trie(memoryview(self.data).cast("Q"), self.footer["levels"])
         self.order: int = self.trie.order
+        #: How many n-grams there are, of every order.
+        self.size = sum(map(self.trie.size, range(1, self.order + 1)))
         self.vocabulary = Vocabulary(
             self._strings("word"),
             self.column("word_slots"),
@@ -26,6 +30,8 @@ class Index:
             self.column("plain_ids"),
         )
         self.reader = Reader(self.vocabulary, self.tokeniser)
+        self.spellings = Spellings(self.column("spellings"))
+        self.capitals = Capitals(self.vocabulary)
 
     def column(self, name: str) -> Any:
         start, stop, kind = self.footer["columns"][name]

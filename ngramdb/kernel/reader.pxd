@@ -16,11 +16,13 @@ cdef class Ids:
 cdef class Reader:
     cdef Vocabulary vocabulary
     cdef object tokeniser
-    cdef bint is_prose, is_spaced
+    cdef readonly bint is_prose, is_spaced
     cdef dict forms, ids
 
     @cython.locals(is_letters=bint)
     cpdef list tail(self, str text, int64_t count)
+    @cython.locals(last=str, letter=str, typed=str)
+    cpdef tuple unfinished(self, str text)
     cpdef list split(self, str piece)
     @cython.locals(is_lower=bint)
     cpdef str fold(self, str form)

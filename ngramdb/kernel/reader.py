@@ -61,6 +61,30 @@ class Reader:
                     forms[:0] = self.split(text[at:stop])
         return forms
 
+    def unfinished(self, text: str) -> tuple[str, str]:
+        """The token at the end of a text that one more letter would extend, as the tokeniser spells it and
+        as the text does. So `won'` is one, and `end.` is not."""
+        at = stop = len(text)
+        while at > max(0, stop - _LONGEST) and _is_letter(ord(text[at - 1])):
+            at -= 1
+        if not self.is_spaced or not stop or text[stop - 1].isspace():
+            return "", ""
+        if at == 0 or text[at - 1].isspace():
+            return text[at:], text[at:]
+        if self.is_prose and text[stop - 1] == ".":
+            return "", ""
+        last = self.tail(text, 1).pop()
+        letter = last[len(last) - 1] if last.isalpha() else "a"  # a run of katakana takes no Latin letter
+        typed = self.tail(text + letter, 1).pop().removesuffix(letter)
+        if typed and last.endswith(typed):  # `U.S` is a token, although `U.Sa` is not
+            typed = last
+        if text.endswith(typed):
+            return typed, typed
+        for size in range(1, min(stop, 4 * len(typed) + 4) + 1):
+            if self.split(text[stop - size :] + letter) == [typed + letter]:
+                return typed, text[stop - size :]
+        return typed, ""
+
     def split(self, piece: str) -> list[str]:
         """The forms of a piece. The list must not be changed."""
         forms = self.forms.get(piece)

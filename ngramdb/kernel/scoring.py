@@ -1,5 +1,7 @@
 """The probability of each token of a running text."""
 
+from typing import Any
+
 import cython
 
 from ngramdb.kernel.buffers import floats, integers
@@ -33,7 +35,7 @@ class Scorer:
         ids: "memoryview[int]",
         count: int,
         step: int,
-        logs: "memoryview[float]",
+        logs: "memoryview[Any]",
         orders: "memoryview[int]",
     ) -> None:
         """Score every `step`th of the first `count` ids, each after those before it.
@@ -68,7 +70,7 @@ class Scorer:
         probability = self.distribution.probability_of_nodes()
         return log10(probability) if probability > 0 else _NEVER
 
-    def backoffs(self, n: int, first: int, logs: "memoryview[float]") -> None:
+    def backoffs(self, n: int, first: int, logs: "memoryview[Any]") -> None:
         """The log10 back-off weight of each n-gram from a node on, as a context."""
         if not 0 <= n < self.trie.order:
             raise IndexError("there are no such contexts")

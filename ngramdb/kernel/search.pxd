@@ -33,4 +33,6 @@ cdef class Search:
     cdef bint _is_seen_before(self, Layer last, int64_t word) except -1
     cdef bint _could_enter(self, int64_t word, double score) except -1
     cdef bint _precedes(self, int64_t word, double score, int64_t at) except -1
+    cdef bint _gives_way(self, int64_t word, double score) except -1
+    cdef _move(self, int64_t source, int64_t target)
     cdef _offer(self, int64_t word, double terms)

@@ -114,12 +114,30 @@ class Search:
     def _precedes(self, word: int, score: float, at: int) -> bool:
         return score > self.scores[at] or (score == self.scores[at] and word < self.words[at])
 
+    def _gives_way(self, word: int, score: float) -> bool:
+        """A word with a tag can come again with another chance. Take out its worse entry, if it has one."""
+        for place in range(self.size):
+            if self.words[place] == word:
+                if self.scores[place] >= score:
+                    return False
+                self.size -= 1
+                for at in range(place, self.size):
+                    self._move(at + 1, at)
+                break
+        return True
+
+    def _move(self, source: int, target: int) -> None:
+        self.words[target], self.scores[target] = self.words[source], self.scores[source]
+        self.tags[target] = self.tags[source]
+
     def _offer(self, word: int, terms: float) -> None:
         score = (terms + self.floor) * self.chance
         if not self._could_enter(word, score):
             return
         score *= self.weight(word)
         if not self._could_enter(word, score):
+            return
+        if self.tag and not self._gives_way(word, score):
             return
         place = self.size
         while place and self._precedes(word, score, place - 1):
@@ -130,8 +148,7 @@ class Search:
             self.words, self.scores, self.tags = doubled(self.words), doubled(self.scores), doubled(self.tags)
         self.size = min(self.size + 1, self.k)
         for at in range(self.size - 1, place, -1):
-            self.words[at], self.scores[at] = self.words[at - 1], self.scores[at - 1]
-            self.tags[at] = self.tags[at - 1]
+            self._move(at - 1, at)
         self.words[place], self.scores[place], self.tags[place] = word, score, self.tag
         if self.size == self.k:
             self.least = self.scores[self.size - 1]

@@ -1,8 +1,10 @@
 """A trie of letters over the words that corrections are drawn from, and the search for edits in it.
 
-A node has a letter, its first child, its next sibling, the word that ends at it, and the *rarity* of the
-commonest word below it: the negative logarithm of that word's probability, in tenths. Words are added
-commonest first, so siblings are in order of rarity. Node 0 is the root, and as a link it means none.
+A node has a letter, its first child, its next sibling, the word that ends at it, the set of the letters at
+and below it, and the set of those that can be typed next. It also has the *rarity* of the commonest word below it: the negative logarithm of that word's
+probability, in tenths. That is kept for all the words, and for those of 5, 7 and 9 letters or more, halved
+into 7 bits each. Words are added commonest first, so siblings are in order of rarity. Node 0 is the root, and as a link
+it means none.
 """
 
 from ngramdb.kernel.buffers import doubled, small_integers
@@ -14,9 +16,18 @@ _CHILD = 1
 _SIBLING = 2
 _WORD = 3
 _RARITY = 4
-_FIELDS = 5
+_BELOW = 5
+_FOLLOWING = 6
+_FIELDS = 7
+#: The most letters in a word that is corrected, or offered as a correction.
+_LONGEST = 40
 #: Bounds the time of one word's search, whatever the trie holds.
-_MOST_STEPS = 500_000
+_MOST_STEPS = 200_000
+#: A second edit comes after this many letters less one, and a third after twice as many less one. People
+#: seldom pile edits up at the start of a word, which is where most of the search's work would be.
+_SPACING = 3
+#: Few edits cost less.
+_LEAST_COST = 30
 
 
 def letter_of(char: str) -> int:
@@ -25,7 +36,20 @@ def letter_of(char: str) -> int:
     if code < 128:
         return code << 7 | code
     base = plain(char)
-    return code << 7 | (ord(base) if len(base) == 1 and base.isascii() else typos.OTHER if base else typos.MARK)
+    return code << 7 | (
+        ord(base) if len(base) == 1 and base.isascii() else typos.OTHER if base else typos.MARK
+    )
+
+
+def _as_set(letter: int) -> int:
+    """A set of letters is a number, in which several letters may share a bit."""
+    bit = letter >> 7 & 31
+    return 1 << bit if bit < 31 else 1
+
+
+def _shift_for(length: int) -> int:
+    """Where a node has its rarity among the words of at least about this length."""
+    return 0 if length < 5 else 7 if length < 7 else 14 if length < 9 else 21
 
 
 class Spellings:
@@ -33,20 +57,30 @@ class Spellings:
         self.nodes = nodes
 
     def letter(self, node: int) -> int:
-        return self.nodes[_FIELDS * node + _LETTER]
+        return self._field(node, _LETTER)
 
     def child(self, node: int) -> int:
-        return self.nodes[_FIELDS * node + _CHILD]
+        return self._field(node, _CHILD)
 
     def sibling(self, node: int) -> int:
-        return self.nodes[_FIELDS * node + _SIBLING]
+        return self._field(node, _SIBLING)
 
     def word(self, node: int) -> int:
         """The word that ends at a node, or -1."""
-        return self.nodes[_FIELDS * node + _WORD] - 1
+        return self._field(node, _WORD) - 1
 
-    def rarity(self, node: int) -> int:
-        return self.nodes[_FIELDS * node + _RARITY]
+    def rarity(self, node: int, shift: int) -> int:
+        return (self._field(node, _RARITY) >> shift & 127) << 1
+
+    def below(self, node: int) -> int:
+        return self._field(node, _BELOW)
+
+    def following(self, node: int) -> int:
+        return self._field(node, _FOLLOWING)
+
+    def _field(self, node: int, field: int) -> int:
+        at = 7 * node + field
+        return self.nodes[at] if 0 <= at < len(self.nodes) else 0
 
 
 class SpellingsBuilder:
@@ -56,9 +90,16 @@ class SpellingsBuilder:
         self.spellings = Spellings(self.nodes)
 
     def add(self, spelling: str, word: int, rarity: int) -> None:
+        if len(spelling) > _LONGEST:
+            return
         node = 0
-        for char in spelling:
-            letter, link = letter_of(char), _FIELDS * node + _CHILD
+        for at in range(len(spelling)):
+            for later in range(at, len(spelling)):
+                self.nodes[_FIELDS * node + _BELOW] |= _as_set(letter_of(spelling[later]))
+            letter, link = letter_of(spelling[at]), _FIELDS * node + _CHILD
+            self.nodes[_FIELDS * node + _FOLLOWING] |= _as_set(letter)
+            if at and letter == self.nodes[_FIELDS * node + _LETTER]:
+                self.nodes[_FIELDS * node + _FOLLOWING] = -1  # with the double left single, any can follow
             while self.nodes[link] and self.nodes[_FIELDS * self.nodes[link] + _LETTER] != letter:
                 link = _FIELDS * self.nodes[link] + _SIBLING
             if not self.nodes[link]:
@@ -66,10 +107,15 @@ class SpellingsBuilder:
                     self.nodes = doubled(self.nodes)
                     self.spellings.nodes = self.nodes
                 self.nodes[_FIELDS * self.size + _LETTER] = letter
-                self.nodes[_FIELDS * self.size + _RARITY] = rarity
+                self.nodes[_FIELDS * self.size + _RARITY] = -1
+                self.nodes[_FIELDS * self.size + _BELOW] = _as_set(letter)
+                self.nodes[_FIELDS * self.size + _FOLLOWING] = _as_set(letter)
                 self.nodes[link] = self.size
                 self.size += 1
             node = self.nodes[link]
+            for shift in range(0, _shift_for(len(spelling)) + 1, 7):
+                if self.nodes[_FIELDS * node + _RARITY] >> shift & 127 == 127:
+                    self.nodes[_FIELDS * node + _RARITY] ^= (127 - min(rarity // 2, 126)) << shift
         self.nodes[_FIELDS * node + _WORD] = word + 1
 
     def compacted(self) -> "memoryview[int]":
@@ -94,15 +140,20 @@ class EditSearch:
 
     It goes down the trie and along the typed word together, and gives up a branch once the cost of its edits
     and the rarity of its commonest word pass `limit`. The subclass lowers that as it finds good words.
+    A doubled or undoubled letter has its cost, but does not count among the edits allowed.
     """
 
     def __init__(self) -> None:
-        self.replaced, self.left_out, self.added = map(memoryview, typos.tables())
+        self.replaced, self.left_out, self.added = typos.tables()
         costs = typos.COSTS
         self.undoubled, self.doubled, self.swapped = costs["undoubled"], costs["doubled"], costs["swapped"]
         self.first_letter, self.unfinished = costs["first letter"], costs["unfinished"]
+        self.like_spelling, self.like_spellings = costs["like spelling"], typos.like_spellings()
         self.typed = [0] * 42
-        self.length = self.limit = self.steps = 0
+        self.next_typed = [0] * 42  # each letter, as a set
+        self.still_typed = [0] * 42  # the set of the letters from each on
+        self.by_ear = [0] * 42  # the set of the like spellings that are typed from each on
+        self.length = self.shift = self.edits = self.limit = self.steps = 0
         self.may_be_unfinished = False
 
     def found(self, word: int, cost: int) -> None:
@@ -110,72 +161,117 @@ class EditSearch:
 
     def read(self, typed: str, may_be_unfinished: bool) -> bool:
         """Take the typed word. Returns whether it is short enough to correct."""
-        if len(typed) > 40:
+        if len(typed) > _LONGEST:
             return False
-        self.length, self.may_be_unfinished, self.steps = 0, may_be_unfinished, _MOST_STEPS
-        for char in typed:
-            self.typed[self.length] = letter_of(char)
-            self.length += 1
+        self.length, self.may_be_unfinished, self.steps = len(typed), may_be_unfinished, _MOST_STEPS
+        self.shift = _shift_for(self.length - 2)
         self.typed[self.length] = self.typed[self.length + 1] = -1
+        self.next_typed[self.length] = self.still_typed[self.length] = self.by_ear[self.length] = 0
+        for at in range(self.length - 1, -1, -1):
+            self.typed[at] = letter_of(typed[at])
+            self.next_typed[at] = _as_set(self.typed[at])
+            self.still_typed[at] = self.still_typed[at + 1] | self.next_typed[at]
+            self.by_ear[at] = -1  # worked out when first needed
         return True
 
     def search(self, spellings: Spellings, edits: int) -> None:
         """Find the words that are just so many edits away."""
-        self.spellings = spellings
+        self.spellings, self.edits = spellings, edits
         self._visit(0, 0, 0, edits)
+
+    def _go_on(self, node: int, at: int, cost: int, edits: int) -> None:
+        """Each edit to come has a least cost, and a typed letter that no word below has needs one."""
+        if cost + edits * _LEAST_COST + self.spellings.rarity(node, self.shift) <= self.limit:
+            if not self._may_edit(at, edits) and self.next_typed[at] & ~self.spellings.following(node):
+                return
+            missing = self.still_typed[at] & ~self.spellings.below(node)
+            for _ in range(edits):
+                missing &= missing - 1
+            if not missing and self.steps > 0:
+                self._visit(node, at, cost, edits)
+
+    def _may_edit(self, at: int, edits: int) -> bool:
+        return edits > 0 and at >= _SPACING * (self.edits - edits) - 1
 
     def _visit(self, node: int, at: int, cost: int, edits: int) -> None:
         """The letters down to `node` were typed as the first `at`, and `edits` are still to be made."""
         self.steps -= 1
-        if self.steps < 0:
-            return
-        if at == self.length and not edits:
+        typed, letter = self.typed[at], self.spellings.letter(node)
+        if typed < 0 and not edits and cost > 0:
             self._report(node, cost, self.unfinished if self.may_be_unfinished else -1, 0)
-            return
-        typed, child = self.typed[at], self.spellings.child(node)
-        if not edits:
-            child = self._child_for(child, typed, cost)
-            if child:
-                self._visit(child, at + 1, cost, 0)
-            return
+        may_edit = self._may_edit(at, edits)
         edited = cost + (self.first_letter if not at or not node else 0)
-        while child and self.steps > 0 and cost + self.spellings.rarity(child) <= self.limit:
+        spare = self.limit - cost - max(edits - may_edit, 0) * _LEAST_COST
+        child = self.spellings.child(node)
+        while child and self.steps > 0 and self.spellings.rarity(child, 0) <= spare:
             self.steps -= 1
-            letter = self.spellings.letter(child)
-            if letter == typed:
-                self._visit(child, at + 1, cost, edits)
-            elif typed >= 0:
-                self._edit(child, at + 1, edited + self.replaced[(letter & 127) << 7 | typed & 127], edits)
-                if letter == self.typed[at + 1]:
-                    second = self._child_for(self.spellings.child(child), typed, edited)
-                    if second:
-                        self._edit(second, at + 2, edited + self.swapped, edits)
-            is_double = letter == self.spellings.letter(node)
-            self._edit(child, at, edited + (self.undoubled if is_double else self.left_out[letter & 127]), edits)
+            meant = self.spellings.letter(child)
+            if meant == typed:
+                self._go_on(child, at + 1, cost, edits)
+            elif meant == letter:
+                self._go_on(child, at, cost + self.undoubled, edits)
+            if may_edit and self.spellings.rarity(child, self.shift) + _LEAST_COST <= spare:
+                self._edit(child, at, edited, edits - 1)
             child = self.spellings.sibling(child)
-        if typed >= 0:
-            is_double = at > 0 and typed == self.typed[at - 1]
-            self._edit(node, at + 1, edited + (self.doubled if is_double else self.added[typed & 127]), edits)
+        if node and typed == letter:
+            self._go_on(node, at + 1, cost + self.doubled, edits)
+        if may_edit and typed >= 0:
+            self._go_on(node, at + 1, edited + self.added[typed & 127], edits - 1)
+            self._spell_by_ear(node, at, cost + self.like_spelling, edits - 1)
 
-    def _edit(self, node: int, at: int, cost: int, edits: int) -> None:
-        if cost + self.spellings.rarity(node) <= self.limit:
-            self._visit(node, at, cost, edits - 1)
+    def _edit(self, child: int, at: int, cost: int, edits: int) -> None:
+        """The child's letter was left out, mistaken, or swapped with the next."""
+        typed, meant = self.typed[at], self.spellings.letter(child)
+        self._go_on(child, at, cost + self.left_out[meant & 127], edits)
+        if typed >= 0 and typed != meant:
+            self._go_on(child, at + 1, cost + self.replaced[(meant & 127) << 7 | typed & 127], edits)
+            if meant == self.typed[at + 1]:
+                second = self._child_for(child, typed)
+                if second:
+                    self._go_on(second, at + 2, cost + self.swapped, edits)
 
-    def _child_for(self, child: int, letter: int, cost: int) -> int:
-        """The first of some siblings that has a letter, if it is within the limit."""
-        while child and self.steps > 0 and cost + self.spellings.rarity(child) <= self.limit:
-            if self.spellings.letter(child) == letter:
-                return child
+    def _spell_by_ear(self, node: int, at: int, cost: int, edits: int) -> None:
+        if self.by_ear[at] < 0:
+            self.by_ear[at] = self._like_spellings_at(at)
+        rules, start = self.by_ear[at], 0
+        while rules:
+            if rules & 1:
+                end, step = node, 0
+                while step < 4 and self.like_spellings[start + step] and (end or not step):
+                    end = self._child_for(end, 129 * self.like_spellings[start + step])
+                    step += 1
+                if end:
+                    self._go_on(end, at + self._typed_length(at, start), cost, edits)
+            rules, start = rules >> 1, start + 8
+
+    def _like_spellings_at(self, at: int) -> int:
+        rules = 0
+        for start in range(len(self.like_spellings) - 8, -1, -8):
+            rules = rules << 1 | (self._typed_length(at, start) > 0)
+        return rules
+
+    def _typed_length(self, at: int, start: int) -> int:
+        """How many letters a like spelling takes as typed, or 0 if they are not those from `at` on."""
+        length = 0
+        while length < 4 and self.like_spellings[start + 4 + length]:
+            if self.typed[at + length] != 129 * self.like_spellings[start + 4 + length]:
+                return 0
+            length += 1
+        return length
+
+    def _child_for(self, node: int, letter: int) -> int:
+        child = self.spellings.child(node) if self.spellings.following(node) & _as_set(letter) else 0
+        while child and self.steps > 0 and self.spellings.letter(child) != letter:
             child = self.spellings.sibling(child)
             self.steps -= 1
-        return 0
+        return child
 
     def _report(self, node: int, cost: int, unfinished: int, depth: int) -> None:
         """The word at a node and, at a further cost unless that is -1, the longer words below it."""
         if self.spellings.word(node) >= 0:
             self.found(self.spellings.word(node), cost)
-        child = self.spellings.child(node) if unfinished >= 0 and depth < 40 else 0
-        while child and self.steps > 0 and cost + unfinished + self.spellings.rarity(child) <= self.limit:
+        child = self.spellings.child(node) if unfinished >= 0 and depth < _LONGEST else 0
+        while child and self.steps > 0 and cost + unfinished + self.spellings.rarity(child, 0) <= self.limit:
             self.steps -= 1
             self._report(child, cost + unfinished, 0, depth + 1)
             child = self.spellings.sibling(child)

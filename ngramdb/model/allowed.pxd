@@ -5,7 +5,7 @@ from ngramdb.kernel.trie cimport Trie
 from ngramdb.kernel.vocabulary cimport Vocabulary
 from ngramdb.model.learned cimport Learned
 
-cdef int _UNKNOWN, _NEVER, _PRIVATE, _GROUP, _ALWAYS
+cdef int _UNKNOWN, _NEVER, _PRIVATE, _DEPENDS, _ALWAYS
 
 @cython.final
 cdef class AllowedForms:
@@ -13,7 +13,7 @@ cdef class AllowedForms:
     cdef Vocabulary vocabulary
     cdef Learned learned
     cdef bint is_prose, is_spaced
-    cdef readonly object filter, numbers
+    cdef readonly object filter, numbers, dictionary
     cdef uint8_t[::1] verdicts
     cdef dict forms
 

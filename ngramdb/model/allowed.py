@@ -1,24 +1,30 @@
 """Which words may be offered, and in what form."""
 
+from collections.abc import Set
+
 from ngramdb.index.index import Index
 from ngramdb.model.learned import Learned
 from ngramdb.model.numbers import GroupedNumbers
 from ngramdb.text import private
-from ngramdb.text.filter import WordFilter
+from ngramdb.text.filter import WordFilter, key
 from ngramdb.text.markers import unescape
 from ngramdb.text.prose import is_wordlike
 
 _UNKNOWN = 0
 _NEVER = 1  # a marker, a mark, or a blocked word
 _PRIVATE = 2
-_GROUP = 3  # private where it is part of a long number
+_DEPENDS = 3  # it can be part of a long number, or end a blocked phrase
 _ALWAYS = 4
 
 
 class AllowedForms:
     """A word is judged when it is first met. Threads may share one."""
 
-    def __init__(self, index: Index, learned: Learned, word_filter: WordFilter) -> None:
+    def __init__(
+        self, index: Index, learned: Learned, word_filter: WordFilter, dictionary: Set[str] | None
+    ) -> None:
+        """`dictionary` has the only words that may be offered, as the filter's lists spell them."""
+        self.dictionary = dictionary
         self.trie, self.vocabulary, self.learned = index.trie, index.vocabulary, learned
         self.is_prose, self.is_spaced = index.tokeniser.is_prose, index.tokeniser.is_spaced
         self.filter, self.numbers = word_filter, GroupedNumbers(index, word_filter)
@@ -47,9 +53,20 @@ class AllowedForms:
         verdict = self._verdict(word)
         if verdict in (_NEVER, _ALWAYS):
             return verdict == _ALWAYS
+        if self.filter.blocks_after(before, self.form(word)):
+            return False
         if personal and self.learned.counts.count(0, word):
             return True
-        return verdict == _GROUP and not self.numbers.is_private(before, self.form(word))
+        return verdict == _DEPENDS and not self.numbers.is_private(before, self.form(word))
+
+    def admits(self, form: str, before: list[str]) -> bool:
+        """Whether a word that neither the store nor learned text has may follow some others."""
+        verdict = self._judge(form, 0)
+        return verdict == _ALWAYS or (verdict == _DEPENDS and not self.is_hidden_after(before, form))
+
+    def is_hidden_after(self, before: list[str], form: str) -> bool:
+        """Whether a word would end a blocked phrase, or be part of a private number."""
+        return self.filter.blocks_after(before, form) or self.numbers.is_private(before, form)
 
     def _verdict(self, word: int) -> int:
         if word >= len(self.verdicts):
@@ -61,10 +78,15 @@ class AllowedForms:
     def _judge(self, form: str, count: int) -> int:
         if not self.is_spaced:
             return _ALWAYS
-        if form.isalpha():
-            return _NEVER if self.filter.blocks(form) else _ALWAYS
-        if (self.is_prose and not is_wordlike(form)) or self.filter.blocks(form):
+        if (self.dictionary is not None and key(form) not in self.dictionary) or self.filter.blocks(form):
             return _NEVER
-        if self.filter.hides(form, count):
-            return _PRIVATE
-        return _GROUP if self.filter.level != "off" and private.is_group(form) else _ALWAYS
+        if not form.isalpha():
+            if self.is_prose and not is_wordlike(form):
+                return _NEVER
+            if self.filter.hides(form, count):
+                return _PRIVATE
+        return _DEPENDS if self.depends_on_context(form) else _ALWAYS
+
+    def depends_on_context(self, form: str) -> bool:
+        """Whether `is_hidden_after` can hold for a word."""
+        return self.filter.ends_phrase(form) or (self.filter.level != "off" and private.is_group(form))

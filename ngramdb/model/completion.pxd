@@ -22,7 +22,7 @@ cdef class Completion:
     cpdef stand_in(self, str text, bint personal, bint capitals)
     @cython.locals(found=list, others=list)
     cpdef list complete(self, int64_t k)
-    cdef list _with_typed_word(self, list found, int64_t k)
+    cpdef list with_typed_word(self, list found, int64_t k)
     cdef Query _second(self)
     cdef list _default_corrections(self, int64_t k)
     cdef list _splits(self)

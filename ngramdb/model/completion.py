@@ -16,6 +16,8 @@ _NEW_COMPOUND = 0.02
 #: What follows an elided word, as in `l'homme`, is at least this long. `'s` and `'re` are not.
 _ELIDED_BEFORE = 3
 _LONGEST_SPLIT = 30
+#: How much likelier a longer word must be to keep out one that is typed in full.
+_WHOLE_WORD = 1
 _SCORE = attrgetter("score")
 
 
@@ -26,7 +28,8 @@ class Completion:
         self.vocabulary, self.reader = index.vocabulary, index.reader
         self.query, self.corrector = query, Corrector(index)
         #: A second query, by the default method, for the word after another. Made when first needed.
-        self.make_second, self.second = make_default_query, None
+        self.second: Query | None = None
+        self.make_second = make_default_query
         self.space_left_out = exp(-typos.COSTS["space left out"] / 10)
         self.space_mistyped = exp(-typos.COSTS["space mistyped"] / 10)
         self.unfinished = exp(-typos.COSTS["unfinished"] / 10)
@@ -45,7 +48,7 @@ class Completion:
         query.rank_matches(query.prefix, k)
         is_correctable = len(query.prefix) > 1 and _has_letter(query.prefix)
         if not is_correctable:
-            return self._with_typed_word(query.suggestions(), k)
+            return self.with_typed_word(query.suggestions(), k)
         if not query.sums:
             found = query.suggestions()
             return found + self._default_corrections(k)[: k - len(found)] if len(found) < k else found
@@ -56,17 +59,29 @@ class Completion:
             others += self._compounds(k)
         if others:
             words = {each.word for each in found}
-            found = sorted(found + [each for each in others if each.word not in words], key=_SCORE, reverse=True)
-        return self._with_typed_word(found[:k], k)
+            found = sorted(
+                found + [each for each in others if each.word not in words], key=_SCORE, reverse=True
+            )
+        return self.with_typed_word(found[:k], k)
 
-    def _with_typed_word(self, found: list[Suggestion], k: int) -> list[Suggestion]:
-        """A word that is typed in full takes the last place at least, however rare it is."""
+    def with_typed_word(self, found: list[Suggestion], k: int) -> list[Suggestion]:
+        """A word that is typed in full, however rare, takes the place of a correction, or of a longer word
+        that is not far likelier."""
         query = self.query
         word = query.id(query.prefix) if len(found) == k > 1 and query.sums else -1
-        if word < 0 or query.has_found(word, found) or not query.is_offered(word):
+        if word < 0 or not query.is_offered(word):
             return found
+        place = k - 1
+        for at in range(k):
+            if self.reader.fold(found[at].word) == query.prefix:
+                return found
+            if found[at].kind == "correction":
+                place = at
         score = (query.terms(word) + query.floor) * query.weight(word)
-        found[k - 1] = query.suggestion(word, query.form(word), min(score, found[k - 1].score), "word")
+        if (place > 0 and found[place].kind == "correction") or score * _WHOLE_WORD > found[k - 1].score:
+            del found[place if place > 0 else k - 1]
+            written = query.written(query.form(word), query.typed)
+            found.append(query.suggestion(word, written, min(score, found[k - 2].score), "word"))
         return found
 
     def _second(self) -> Query:
@@ -132,7 +147,11 @@ class Completion:
         query = self.query
         at = max(query.prefix.rfind("-"), query.prefix.rfind("'")) + 1
         head, rest = query.prefix[:at], query.prefix[at:]
-        if not rest or len(query.typed) != len(query.prefix) or (head[at - 1] == "'" and not self._elides(head)):
+        if (
+            not rest
+            or len(query.typed) != len(query.prefix)
+            or (head[at - 1] == "'" and not self._elides(head))
+        ):
             return []
         second = self._second()
         second.move_to(query.text + " " + head[: at - 1] * (head[at - 1] == "-"), query.personal, False)
@@ -140,7 +159,9 @@ class Completion:
         found = []
         for word in second.found():
             form = query.typed[:at] + prose.follow_capitals(query.allowed.form(word), query.typed[at:])
-            if query.id(head + query.learned.word(word)) < 0 and query.allowed.admits(form):
+            if query.id(head + query.learned.word(word)) < 0 and query.allowed.admits(
+                form, query.words_before()
+            ):
                 score = (query.terms(word) + query.floor) * _NEW_COMPOUND
                 found.append(query.suggestion(-1, form, score, "word"))
         return found

@@ -3,13 +3,13 @@ from libc.stdint cimport int64_t
 from ngramdb.kernel.spelling cimport EditSearch, Spellings
 from ngramdb.model.query cimport Query
 
-cdef int64_t _NONE_UP_TO, _ONE_UP_TO, _TWO_UP_TO, _CONTEXT_GAIN
-cdef double _BEAM, _LEAST
+cdef int64_t _NONE_UP_TO, _ONE_UP_TO, _TWO_UP_TO
 
 cdef class Corrector(EditSearch):
     cdef Spellings stored
     cdef Query query
     cdef double threshold
+    cdef int64_t unfinished_cost, relief, gain
 
     cdef correct(self, Query query, str typed)
     cdef found(self, int64_t word, int64_t cost)

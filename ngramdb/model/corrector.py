@@ -8,11 +8,14 @@ from ngramdb.model.query import Query
 
 #: Words of up to so many letters get no correction, one edit, and two. Longer ones get three.
 _NONE_UP_TO, _ONE_UP_TO, _TWO_UP_TO = 2, 3, 5
-#: The search goes by how common words are. A context is allowed to make one this much likelier,
-#: in tenths of a nat.
-_CONTEXT_GAIN = 30
+#: The rest are in tenths of a nat. The search goes by how common words are, and allows for a context
+#: making one this much likelier. It allows less with each further edit, as the work grows.
+_CONTEXT_GAIN, _LESS_EACH_EDIT = 35, 15
+#: Text that starts no likely word is probably mistyped, so its edits cost less. That begins where the best
+#: match is this rare, and reaches so much, but no more than so much for each letter from the third.
+_UNLIKELY, _MOST_RELIEF, _RELIEF_EACH_LETTER = 55, 40, 15
 #: No correction is offered that scores less than this share of the best suggestion, or less than _LEAST.
-_BEAM = 1e-4
+_BEAM = 2e-3
 _LEAST = 1e-14
 
 CORRECTION = 1
@@ -23,28 +26,34 @@ class Corrector(EditSearch):
 
     def __init__(self, index: Index) -> None:
         EditSearch.__init__(self)
-        self.stored, self.threshold = index.spellings, 0.0
+        self.stored, self.unfinished_cost = index.spellings, self.unfinished
+        self.threshold, self.relief, self.gain = 0.0, 0, 0
 
     def correct(self, query: Query, typed: str) -> None:
         """Add corrections to a query's best words."""
         length = len(typed)
         if length <= _NONE_UP_TO or not self.read(typed, True):
             return
-        self.query, self.threshold = query, 0.0
-        self._set_limit()
+        self.query, self.relief = query, 0
+        if query.size and not query.expects_name:
+            relief = min(int(-10 * log(query.scores[0])) - _UNLIKELY, _RELIEF_EACH_LETTER * (length - 2))
+            self.relief = max(0, min(relief, _MOST_RELIEF))
+        self.unfinished = self.unfinished_cost + self.relief
         query.tag = CORRECTION
-        for edits in range(1, 2 if length <= _ONE_UP_TO else 3 if length <= _TWO_UP_TO else 4):
+        for edits in range(2 if length <= _ONE_UP_TO else 3 if length <= _TWO_UP_TO else 4):
+            self.threshold, self.gain = 0.0, _CONTEXT_GAIN - _LESS_EACH_EDIT * max(edits - 1, 0)
+            self._set_limit()
             self.search(self.stored, edits)
             if query.personal:
                 self.search(query.learned.spellings.spellings, edits)
         query.tag, query.chance = 0, 1.0
 
     def found(self, word: int, cost: int) -> None:
-        self.query.chance = exp(-cost / 10)
+        self.query.chance = exp((self.relief - cost) / 10)
         self.query.consider(word)
         self._set_limit()
 
     def _set_limit(self) -> None:
         threshold = max(self.query.least, _BEAM * self.query.scores[0] if self.query.size else 0.0, _LEAST)
         if threshold != self.threshold:
-            self.threshold, self.limit = threshold, int(-10 * log(threshold)) + _CONTEXT_GAIN
+            self.threshold, self.limit = threshold, int(-10 * log(threshold)) + self.relief + self.gain

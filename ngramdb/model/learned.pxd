@@ -3,6 +3,7 @@ from libc.stdint cimport int64_t
 
 from ngramdb.kernel.learned cimport Counts
 from ngramdb.kernel.reader cimport Reader
+from ngramdb.kernel.spelling cimport SpellingsBuilder
 from ngramdb.kernel.vocabulary cimport Vocabulary
 
 @cython.final
@@ -14,6 +15,7 @@ cdef class Learned:
     cdef readonly dict new_ids, by_letter
     cdef readonly list new_words
     cdef dict votes
+    cdef SpellingsBuilder spellings
 
     @cython.locals(forms=list, ids=list)
     cpdef add(self, str phrase, bint opens)
@@ -21,4 +23,4 @@ cdef class Learned:
     cpdef str word(self, int64_t word)
     cpdef str form(self, int64_t word)
     @cython.locals(spellings=dict, spelling=str)
-    cpdef list starting(self, str plain)
+    cpdef list starting(self, str bare)

@@ -2,8 +2,13 @@
 
 from ngramdb.index.index import Index
 from ngramdb.kernel.learned import Counts
+from ngramdb.kernel.spelling import SpellingsBuilder
 from ngramdb.text import prose
 from ngramdb.text.markers import BREAK
+from ngramdb.text.plain import plain
+
+#: How rare a correction takes a learned word to be, before it is scored in its context.
+_RARITY = 80
 
 
 class Learned:
@@ -17,6 +22,8 @@ class Learned:
         self.by_letter: dict[str, dict[int, str]] = {}
         #: For those that were written with capitals: each form, and how often its capitals were its own.
         self.votes: dict[int, dict[str, int]] = {}
+        #: Every learned word, for corrections to be drawn from.
+        self.spellings = SpellingsBuilder()
 
     def add(self, phrase: str, opens: bool) -> None:
         forms, ids = self.tokeniser.split(phrase), []
@@ -24,6 +31,8 @@ class Learned:
             word = self.reader.fold(forms[at])
             known = self.id(word)
             ids.append(known if known >= 0 else self._number(word))
+            if not self.counts.count(0, ids[at]):
+                self.spellings.add(word, ids[at], _RARITY)
             if ids[at] >= self.vocabulary.size and (forms[at] != word or ids[at] in self.votes):
                 self._vote(ids[at], forms[at], [BREAK, *forms[max(0, at - 4) : at]])
         self.counts.add(ids, self.vocabulary.start if opens else -1)
@@ -44,16 +53,16 @@ class Learned:
         votes = self.votes.get(word)
         return max(votes, key=votes.__getitem__) if votes else self.word(word)
 
-    def starting(self, plain: str) -> list[int]:
+    def starting(self, bare: str) -> list[int]:
         """The new words that start so, when both are spelt plainly."""
-        spellings = self.by_letter.get(plain[:1], {}).copy()  # another thread may be learning
-        return [word for word, spelling in spellings.items() if spelling.startswith(plain)]
+        spellings = self.by_letter.get(bare[:1], {}).copy()  # another thread may be learning
+        return [word for word, spelling in spellings.items() if spelling.startswith(bare)]
 
     def _number(self, word: str) -> int:
-        number, plain = self.vocabulary.size + len(self.new_words), prose.plain(word)
+        number, bare = self.vocabulary.size + len(self.new_words), plain(word)
         self.new_words.append(word)
         self.new_ids[word] = number
-        self.by_letter.setdefault(plain[:1], {})[number] = plain
+        self.by_letter.setdefault(bare[:1], {})[number] = bare
         return number
 
     def _vote(self, word: int, form: str, before: list[str]) -> None:

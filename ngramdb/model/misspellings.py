@@ -65,7 +65,7 @@ class Misspellings(EditSearch):
         else:
             self.limit = self._rarity(max(count, 1)) + _FAVOURED
         if self.read(spelling, False):
-            for edits in range(1, 3 if len(spelling) > 5 else 2):
+            for edits in range(3 if len(spelling) > 7 else 2):
                 self.search(self.candidates, edits)
         meant = (self.best, self.cost) if self.best >= 0 else None
         if len(self.verdicts.meant) >= _REMEMBERED:

@@ -3,6 +3,7 @@ from libc.stdint cimport int64_t
 
 from ngramdb.kernel.scoring cimport Scorer
 from ngramdb.model.allowed cimport AllowedForms
+from ngramdb.model.completion cimport Completion
 from ngramdb.model.learned cimport Learned
 from ngramdb.model.query cimport Query
 
@@ -10,12 +11,15 @@ from ngramdb.model.query cimport Query
 cdef class Predictor:
     cdef readonly object index
     cdef readonly Learned learned
-    cdef object make_filter
-    cdef dict by_level, queries, scorers
+    cdef object make_allowed, verdicts
+    cdef dict by_level, completions, scorers
     cdef readonly dict derived
 
     cpdef AllowedForms allowed(self, str level)
     cpdef Query query(self, str method, str level)
-    cpdef list predict(self, str text, int64_t k, str method, str level, bint personal)
+    cpdef Completion borrow(self, str method, str level)
+    cpdef give_back(self, Completion completion, str method, str level)
+    cpdef list predict(self, str text, int64_t k, str method, str level, bint personal, bint capitals)
+    cpdef list complete(self, str text, int64_t k, str method, str level, bint personal, bint capitals)
     @cython.locals(scorer=Scorer)
     cpdef double logprob(self, str text, str method, bint start, bint end) except? -1

@@ -1,44 +1,78 @@
 """The model as the files stand: what each door calls to predict, complete and score."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
+from ngramdb.errors import check_str
 from ngramdb.index.index import Index
 from ngramdb.kernel.scoring import Scorer
 from ngramdb.model.allowed import AllowedForms
+from ngramdb.model.completion import Completion
 from ngramdb.model.learned import Learned
+from ngramdb.model.misspellings import Misspellings, Verdicts
+from ngramdb.model.phrases import best_phrase
 from ngramdb.model.query import Query
 from ngramdb.model.suggestion import Suggestion
-from ngramdb.text.filter import WordFilter
+from ngramdb.options import KNESER_NEY, MLE
 
 
 class Predictor:
-    """Threads may share one. Each call borrows a query or a scorer, since making one costs more than a call."""
+    """Threads may share one. A call borrows its working objects, as making them would cost more than it."""
 
-    def __init__(self, index: Index, learned: Learned, make_filter: Callable[[str], WordFilter]) -> None:
-        self.index, self.learned, self.make_filter = index, learned, make_filter
+    def __init__(self, index: Index, learned: Learned, make_allowed: Callable[[str], AllowedForms]) -> None:
+        self.index, self.learned, self.make_allowed = index, learned, make_allowed
+        self.verdicts = Verdicts(index.vocabulary.size)
         self.by_level: dict[str, AllowedForms] = {}
-        self.queries: dict[tuple[str, str], Query] = {}
+        self.completions: dict[tuple[str, str], Completion] = {}
         self.scorers: dict[str, Scorer] = {}
         #: What other parts have worked out for this model, under names of their own.
         self.derived: dict[object, object] = {}
 
     def allowed(self, level: str) -> AllowedForms:
         if level not in self.by_level:
-            self.by_level[level] = AllowedForms(self.index, self.learned, self.make_filter(level))
+            self.by_level[level] = self.make_allowed(level)
         return self.by_level[level]
 
     def query(self, method: str, level: str) -> Query:
-        """One that is the caller's alone."""
-        query = self.queries.pop((method, level), None)
-        return Query(self.index, self.learned, self.allowed(level), method) if query is None else query
+        """A new one, which is the caller's alone."""
+        misspellings = Misspellings(self.index, self.learned, self.verdicts)
+        return Query(self.index, self.learned, self.allowed(level), misspellings, method)
 
-    def predict(self, text: str, k: int, method: str, level: str, personal: bool) -> list[Suggestion]:
-        query = self.query(method, level)
-        query.move_to(text, personal)
-        query.rank_every_word(k)
-        found = query.suggestions()
-        self.queries[method, level] = query
+    def borrow(self, method: str, level: str) -> Completion:
+        completion = self.completions.pop((method, level), None)
+        if completion is None:
+            return self._new_completion(method, level)
+        return completion
+
+    def give_back(self, completion: Completion, method: str, level: str) -> None:
+        self.completions[method, level] = completion
+
+    def _new_completion(self, method: str, level: str) -> Completion:
+        return Completion(self.index, self.query(method, level), partial(self.query, KNESER_NEY, level))
+
+    def predict(
+        self, text: str, k: int, method: str, level: str, personal: bool, capitals: bool
+    ) -> list[Suggestion]:
+        completion = self.borrow(method, level)
+        completion.query.move_to(text, personal, capitals)
+        found = completion.complete(k)
+        self.give_back(completion, method, level)
         return found
+
+    def complete(
+        self, text: str, k: int, method: str, level: str, personal: bool, capitals: bool
+    ) -> list[Suggestion]:
+        completion = self.borrow(method, level)
+        completion.stand_in(text, personal, capitals)
+        found = completion.complete(k)
+        self.give_back(completion, method, level)
+        return found
+
+    def phrase(self, text: str, found: list[Suggestion], level: str, capitals: bool) -> list[Suggestion]:
+        completion = self.borrow(MLE, level)
+        phrase = best_phrase(completion.query, text, found, capitals)
+        self.give_back(completion, MLE, level)
+        return phrase
 
     def logprob(self, text: str, method: str, start: bool, end: bool) -> float:
         scorer = self.scorers.pop(method, None)
@@ -49,4 +83,8 @@ class Predictor:
         return total
 
     def logprobs(self, texts: Iterable[str], method: str, start: bool, end: bool) -> list[float]:
-        return [self.logprob(text, method, start, end) for text in texts]
+        logs = []
+        for text in texts:
+            check_str("each text", text)
+            logs.append(self.logprob(str(text), method, start, end))
+        return logs

@@ -2,6 +2,7 @@ cimport cython
 from libc.stdint cimport int64_t
 
 from ngramdb.kernel.capitals cimport Capitals
+from ngramdb.kernel.layers cimport Layer
 from ngramdb.kernel.learned cimport LearnedLayer
 from ngramdb.kernel.reader cimport Reader
 from ngramdb.kernel.search cimport Search
@@ -16,7 +17,7 @@ cdef class Query(Search):
     cdef Trie trie
     cdef Vocabulary vocabulary
     cdef Reader reader
-    cdef object tokeniser
+    cdef readonly object tokeniser
     cdef Capitals capitals_in_context
     cdef Learned learned
     cdef Misspellings misspellings
@@ -25,7 +26,7 @@ cdef class Query(Search):
     cdef list trie_layers, learned_layers
     cdef readonly list forms, context, ids
     cdef readonly str text, typed, replaces, prefix, marked
-    cdef readonly bint personal, capitals, opens_sentence, is_shouting, expects_name, mends
+    cdef readonly bint personal, capitals, opens_sentence, is_shouting, expects_name, expects_lower_case, mends
     cdef readonly double store_share
 
     cpdef move_to(self, str text, bint personal, bint capitals)
@@ -49,7 +50,9 @@ cdef class Query(Search):
     cdef double weight(self, int64_t word) except -1
     cpdef double misspelling_weight(self, int64_t word) except -1
     cpdef list found(self)
-    cdef bint has_found(self, int64_t word, list suggestions) except -1
+    @cython.locals(layer=Layer)
+    cpdef double learned_terms(self, int64_t word) except -1
+    cpdef fill(self, const int64_t[::1] words, double[::1] probabilities)
 
     cpdef list suggestions(self)
     cpdef str form(self, int64_t word)

@@ -1,6 +1,7 @@
 """A place in a text where a word is wanted, and all that ranks words there."""
 
 from math import exp
+from typing import Any
 
 from ngramdb.index.index import Index
 from ngramdb.kernel.layers import TrieLayer
@@ -16,6 +17,8 @@ from ngramdb.text.plain import could_be, plain
 
 #: The chance that a capital typed inside a sentence starts a word usually written without one.
 STRAY_CAPITAL = 0.1
+#: The chance that a word usually written with a capital is typed without.
+NO_CAPITAL = 0.2
 
 
 class Query(Search):
@@ -46,7 +49,8 @@ class Query(Search):
         self.opens_sentence = self.reader.is_prose and self.capitals_in_context.opens_sentence(self.forms)
         self.is_shouting = self.capitals and self.capitals_in_context.is_shouting(self.forms)
         #: The last words, and their ids.
-        self.context, self.ids = [], []
+        self.context: list[str] = []
+        self.ids: list[int] = []
         for at in range(max(0, len(self.forms) - length), len(self.forms)):
             self._add_to_context(self.forms[at])
         self.begin_word("", "")
@@ -56,8 +60,12 @@ class Query(Search):
         """A typo stands for the word that was meant. A word with capitals may be a name, and is left."""
         spelling = self.reader.fold(form)
         word = self.id(spelling)
-        if self.mends and (spelling == form or not self.context or self.ids[-1] == self.vocabulary.start):
-            meant = self.misspellings.of_word(word) if word >= 0 else self.misspellings.of_spelling(spelling, -1)
+        if self.mends and (
+            spelling == form or not self.context or self.ids[len(self.ids) - 1] == self.vocabulary.start
+        ):
+            meant = (
+                self.misspellings.of_word(word) if word >= 0 else self.misspellings.of_spelling(spelling, -1)
+            )
             if meant is not None and not (self.personal and self.learned.counts.count(0, word)):
                 word = meant[0]
                 spelling = self.vocabulary.words.get(word)
@@ -85,6 +93,7 @@ class Query(Search):
         """Take the partly typed word, as the tokeniser spells it and as the text does."""
         self.typed, self.replaces, self.prefix, self.marked = typed, replaces, self.reader.fold(typed), ""
         self.expects_name = typed != self.prefix and self.sums and not self.opens_sentence and typed.istitle()
+        self.expects_lower_case = self.sums and self.reader.is_prose and typed.islower()
 
     def id(self, spelling: str) -> int:
         return self.learned.id(spelling) if self.personal else self.vocabulary.id(spelling)
@@ -145,16 +154,23 @@ class Query(Search):
     def weight(self, word: int) -> float:
         if (self.marked and not could_be(self.learned.word(word), self.marked)) or not self.is_offered(word):
             return 0.0
-        weight = STRAY_CAPITAL if self.expects_name and self.form(word).islower() else 1.0
+        weight = 1.0
+        if self.expects_name and self.form(word).islower():
+            weight = STRAY_CAPITAL
+        elif self.expects_lower_case and not self.form(word).islower():
+            weight = NO_CAPITAL
         return weight * self.misspelling_weight(word)
 
     def misspelling_weight(self, word: int) -> float:
-        """A misspelling scores less than its right word would even as the correction of its first letters."""
+        """A misspelling scores less than its right word would even as the correction of its first letters.
+        It is never a correction itself."""
         if not (self.mends or (self.typed and self.sums and self.reader.is_prose)):
             return 1.0
         meant = self.misspellings.of_word(word)
         if meant is None:
             return 1.0
+        if self.tag:
+            return 0.0
         chance = exp(-(meant[1] + typos.COSTS["unfinished"] + 1) / 10)
         return min(1.0, chance * (self.terms(meant[0]) + self.floor) / (self.terms(word) + self.floor))
 
@@ -162,12 +178,16 @@ class Query(Search):
         """The best words so far."""
         return [self.words[at] for at in range(self.size)]
 
-    def has_found(self, word: int, suggestions: list[Suggestion]) -> bool:
-        """Whether a word is among some suggestions, which others may have pushed out of the best."""
-        for at in range(self.size):
-            if self.words[at] == word:
-                return self.scores[at] >= suggestions[len(suggestions) - 1].score
-        return False
+    def learned_terms(self, word: int) -> float:
+        terms = 0.0
+        for layer in self.layers:
+            terms += layer.term(word) if isinstance(layer, LearnedLayer) else 0.0
+        return terms
+
+    def fill(self, words: "memoryview[int]", probabilities: "memoryview[Any]") -> None:
+        """The probability of each of many words."""
+        for at in range(len(words)):
+            probabilities[at] = self.terms(words[at]) + self.floor
 
     # Suggestions
 
@@ -175,7 +195,9 @@ class Query(Search):
         found = []
         for at in range(self.size):
             word, kind = self.words[at], "correction" if self.tags[at] else "word"
-            found.append(self.suggestion(word, self.written(self.form(word), self.typed), self.scores[at], kind))
+            found.append(
+                self.suggestion(word, self.written(self.form(word), self.typed), self.scores[at], kind)
+            )
         return found
 
     def form(self, word: int) -> str:

@@ -1,4 +1,4 @@
-"""The blocked words and patterns, one on each line of a file that every reader of the store can read.
+"""The blocked words, patterns and phrases, a line each, in a file that the store's readers can read.
 
 A change renames a new file into place, so a reader needs no lock and no right to write.
 """
@@ -16,7 +16,7 @@ from ngramdb.files import Files, copy_access, sync
 def read(files: Files) -> set[str]:
     """A list that cannot be read is an error, as going on would offer what it blocks."""
     try:
-        return set(files.blocked.read_text("utf-8").split())
+        return set(files.blocked.read_text("utf-8").split("\n")) - {""}
     except (FileNotFoundError, NotADirectoryError):
         return set()
     except (OSError, UnicodeError) as error:

@@ -15,7 +15,6 @@ from ngramdb.errors import NgramdbError, UsageError, check_unicode
 from ngramdb.files import Files
 from ngramdb.personal import blocked as blocked_words
 from ngramdb.text import filter as word_filter
-from ngramdb.text import private
 from ngramdb.text.tokenisers import WORD
 
 if TYPE_CHECKING:
@@ -137,12 +136,14 @@ class Personal:
         return changed
 
     def rule(self, word: str, *, blocked: bool) -> None:
-        """Block a word or pattern for every reader of the store, or unblock it and allow it for this one."""
+        """Block a word, pattern or phrase for every reader, or unblock it and allow it for this one."""
         check_unicode("the word", word)
-        pieces = [word_filter.key(piece) for piece in word.split()]
-        key = " ".join(pieces)
-        if not key or (len(pieces) > 1 and (blocked or not private.is_long_number(pieces))):
-            raise UsageError(f"the filter takes one word at a time, not {word!r}")
+        key = word_filter.entry_key(word)
+        if not key.strip() or key.count(" ") >= word_filter.LONGEST_PHRASE or (" " in key and "*" in key):
+            raise UsageError(
+                f"the filter cannot take {word!r}; give a word, a pattern with *, "
+                f"or a phrase of up to {word_filter.LONGEST_PHRASE} words"
+            )
         was_blocked = self.changes(phrases=False).rules.get(key, False)
         is_shared = key in blocked_words.read(self._files)
         if blocked or is_shared:

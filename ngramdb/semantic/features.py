@@ -1,14 +1,11 @@
 """What is known of each candidate at one place in a text."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from ngramdb.model import search
 from ngramdb.model.predictor import Predictor
-from ngramdb.options import KNESER_NEY, Layer
+from ngramdb.options import KNESER_NEY
 from ngramdb.semantic.causal import Floats
-from ngramdb.semantic.lexicon import Ids, Lexicon, Words
+from ngramdb.semantic.lexicon import Lexicon, Words
 from ngramdb.semantic.passage import Passage
 from ngramdb.text import prose
 from ngramdb.text.markers import unescape
@@ -22,21 +19,6 @@ _REPEATED = 2e-4
 _TINY = 1e-20
 
 
-def probabilities(layers: Sequence[Layer], ids: Ids) -> Floats:
-    """`search.probability` for many words at once."""
-    total = np.zeros(len(ids), np.float32)
-    for words, values, first, stop, scale, discounts, _, _, depth in layers:
-        if depth:
-            seen = np.asarray(words[first:stop])
-            at = seen.searchsorted(ids.astype(seen.dtype)).clip(max=len(seen) - 1)
-            found = np.flatnonzero(seen[at] == ids)
-        else:
-            at, found = ids, np.flatnonzero(ids >= 0)
-        value = np.asarray(values[first:stop])[at[found]]
-        total[found] += scale * (value - np.take(discounts, np.minimum(value, 3)))
-    return total
-
-
 class Field:
     """The candidates after a passage: the common words, then the `rare` ones of the text and of the counts.
 
@@ -47,15 +29,17 @@ class Field:
     def __init__(self, predictor: Predictor, lexicon: Lexicon, passage: Passage, tokens: Floats) -> None:
         self._lexicon, self._passage, self._tokens = lexicon, passage, tokens
         self._vocabulary, tokeniser = predictor.index.vocabulary, predictor.index.tokeniser
-        self._situation = situation = predictor.after(passage.text, KNESER_NEY, "off", False)
-        self._cases = np.array([[1], [1 if situation.opens_sentence else _OTHER_CASE]], np.float32)
-        self.floor = situation.floor
+        self._query = query = predictor.query(KNESER_NEY, "off")
+        query.move_to(passage.text, False, True)
+        self._cases = np.array([[1], [1 if query.opens_sentence else _OTHER_CASE]], np.float32)
 
         written = tokeniser.split(passage.text)
         #: The words of the text, each as it was last written.
         self.written = {tokeniser.fold(form): form for form in written if prose.is_wordlike(form)}
-        proposed = (word for _, word in predictor.best(situation, search.EVERY_WORD, _PROPOSED))
-        rare = {self._vocabulary.words[word]: situation.offers[word] for word in proposed} | self.written
+        query.rank_every_word(_PROPOSED)
+        rare = {
+            self._vocabulary.words.get(word): query.allowed.form(word) for word in query.found()
+        } | self.written
         rare = {word: form for word, form in rare.items() if self._vocabulary.id(word) not in lexicon.places}
         common = lexicon.common[passage.spaced]
         #: Each rare word's column.
@@ -64,7 +48,7 @@ class Field:
 
         repeated = np.zeros(len(words.ids), np.float32)
         repeated[[self.place(word) for word in self.written]] = 1
-        last = np.arange(len(words.ids)) == (self.place(situation.words[-1]) if situation.words else -1)
+        last = np.arange(len(words.ids)) == (self.place(query.context[-1]) if query.context else -1)
         #: What the counts alone give each word.
         self.counted = self._counted(words)
         claims = self._cases * (self.counted + _REPEATED * repeated)
@@ -105,7 +89,9 @@ class Field:
         return self._lexicon.words(ids, list(usual), self._passage.spaced)
 
     def _counted(self, words: Words) -> Floats:
-        return probabilities(self._situation.layers, words.ids) + np.float32(self.floor + _TINY)
+        probabilities = np.empty(len(words.ids))
+        self._query.fill(words.ids.data, probabilities.data)
+        return (probabilities + _TINY).astype(np.float32)
 
     def _features(
         self, words: Words, counted: Floats, shares: Floats, repeated: Floats, last: np.ndarray

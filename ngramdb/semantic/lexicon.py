@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ngramdb.index.rows import unpack
 from ngramdb.model.predictor import Predictor
 from ngramdb.semantic.causal import CausalModel, Floats
 from ngramdb.text import prose
@@ -35,13 +36,12 @@ class Words:
 class Lexicon:
     def __init__(self, predictor: Predictor, model: CausalModel) -> None:
         self.index, self.model = predictor.index, model
-        root = self.index.levels[0]
-        self._counts = np.asarray(root.counts)
-        self._total = root.totals[root.profiles[0]] + 1
-        offers = predictor.offers("off")
+        self._counts = unpack(self.index, 1, 0, self.index.vocabulary.size)[1]
+        self._total = self.index.trie.total_count() + 1
+        allowed = predictor.allowed("off")
         frequent = np.argsort(self._counts, kind="stable")[-COMMON:]
-        ids = [word for word in sorted(frequent.tolist()) if offers[word]]
-        forms = [offers[word] for word in ids]
+        ids = [word for word in sorted(frequent.tolist()) if allowed.is_always_offered(word)]
+        forms = list(map(allowed.form, ids))
         #: The common words, in order of id, as they are spelt after a space and without one.
         self.common = {spaced: self.words(ids, forms, spaced) for spaced in (True, False)}
         #: Each common word's column.

@@ -2,17 +2,16 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
 from ngramdb.errors import UsageError
 from ngramdb.files import Files, Stamp, stamp_of
-from ngramdb.model import search, spelling
-from ngramdb.model.offers import Offers
-from ngramdb.model.predictor import Predictor, Situation
+from ngramdb.model.predictor import Predictor
+from ngramdb.model.query import Query
 from ngramdb.model.suggestion import Suggestion
+from ngramdb.options import KNESER_NEY
 from ngramdb.semantic import causal, weights
 from ngramdb.semantic.causal import Floats
 from ngramdb.semantic.features import Field
@@ -20,15 +19,13 @@ from ngramdb.semantic.lexicon import Lexicon
 from ngramdb.semantic.passage import Passage
 from ngramdb.text import prose
 from ngramdb.text.markers import unescape
-from ngramdb.text.tokenisers import CHAR, WORD
+from ngramdb.text.plain import could_be
 
 #: The places kept, so that further letters, a backspace or another person's turn need no step.
 _PLACES = 16
 #: Beyond the k wanted, how many words the counts propose for a prefix, and how many may be filtered out
 #: before all must be sorted.
 _SPARE = 8
-#: The id of a word that only the text has: past any word of the store, learned or not.
-_UNSEEN = 2**32 - 1
 
 
 class Mix:
@@ -71,7 +68,7 @@ class Ranker:
 
     def lexicon(self, predictor: Predictor) -> Lexicon:
         """Loads the model at the first call, and follows the store as it changes."""
-        if predictor.index.tokeniser is CHAR:
+        if not predictor.index.tokeniser.is_spaced:
             raise UsageError("semantic ranking needs a store of words, not characters; leave out --semantic")
         with self._lock:
             if not self._lexicon or self._lexicon.index is not predictor.index:
@@ -93,70 +90,78 @@ class Ranker:
                 del self._mixes[next(iter(self._mixes))]
             return mix
 
-    def suggest(self, predictor: Predictor, situation: Situation, text: str, k: int) -> list[Suggestion]:
-        """The twin of `Predictor.suggest`, for the situation at the end of `text`."""
-        mix = self._mix(predictor, Passage.before(text[: len(text) - len(situation.replaces)]))
-        candidates = _candidates(predictor, situation, mix, k)
+    def predict(
+        self, predictor: Predictor, text: str, k: int, level: str, personal: bool, capitals: bool
+    ) -> list[Suggestion]:
+        query = predictor.query(KNESER_NEY, level)
+        query.move_to(text, personal, capitals)
+        return self._suggest(predictor, query, k)
+
+    def complete(
+        self, predictor: Predictor, text: str, k: int, level: str, personal: bool, capitals: bool
+    ) -> list[Suggestion]:
+        """The model ranks the words that start as typed. Corrections and the like come from the counts."""
+        completion = predictor.borrow(KNESER_NEY, level)
+        completion.stand_in(text, personal, capitals)
+        query = completion.query
+        found = self._suggest(predictor, query, k)
+        if query.typed:
+            offered = {each.word.lower() for each in found}
+            found += (
+                each
+                for each in completion.complete(k)
+                if each.word.lower() not in offered
+                and (each.kind == "correction" or query.id(predictor.index.reader.fold(each.word)) < 0)
+            )
+            found = completion.with_typed_word(sorted(found, key=lambda each: -each.score)[:k], k)
+        predictor.give_back(completion, KNESER_NEY, level)
+        return found
+
+    def _suggest(self, predictor: Predictor, query: Query, k: int) -> list[Suggestion]:
+        mix = self._mix(predictor, Passage.before(query.text))
+        candidates = _candidates(predictor, query, mix, k)
         mixed = mix.of({word: form for word, (_, form) in candidates.items()})
         # Learned text keeps the very share that it has without the model, which has never seen it.
-        learned = [layer for layer in situation.layers if layer[8] < 0]
-        left = situation.floor / mix.field.floor if learned and mix.field.floor else 1.0
-        scores = {
-            word: left * mixed[word] + search.probability(learned, number)
-            for word, (number, _) in candidates.items()
-        }
-        shown = replace(situation, offers=Offers(predictor.index, predictor.learned, situation.offers.filter))
-        may_capitalise = predictor.index.tokeniser is WORD and not situation.typed
+        scores = {word: query.store_share * mixed[word] for word in candidates}
+        for word, (number, _) in candidates.items():
+            if number >= 0:
+                scores[word] = (scores[word] + query.learned_terms(number)) * query.misspelling_weight(number)
         found = []
         for word in sorted(scores, key=lambda word: (-scores[word], word))[:k]:
             number, form = candidates[word]
-            capital = may_capitalise and mix.field.expects_other_case(word)
-            shown.offers[number] = prose.capitalise(form) if capital else form
-            found.append(predictor.suggestion(shown, situation.floor - scores[word], number))
-        if situation.typed:
-            offered = {each.word for each in found}
-            plain = predictor.suggest(situation, k)
-            found += (each for each in plain if each.kind == "correction" and each.word not in offered)
-        return sorted(found, key=lambda each: -each.score)[:k]
+            if query.capitals and not query.typed and mix.field.expects_other_case(word):
+                form = prose.capitalise(form)
+            elif number >= 0:
+                form = query.form(number)
+            found.append(query.suggestion(number, query.written(form, query.typed), scores[word], "word"))
+        return found
 
 
-def _candidates(predictor: Predictor, situation: Situation, mix: Mix, k: int) -> dict[str, tuple[int, str]]:
-    """The words that may be among the best k, each with its id and form."""
-    vocabulary, tokeniser, offers = predictor.index.vocabulary, predictor.index.tokeniser, situation.offers
-    spans = predictor.spans(situation) if situation.typed else None
-    common = islice((word for word in _common(mix, spans, k) if offers[word]), k)
-    counted = (
-        word
-        for _, word in predictor.best(situation, search.EVERY_WORD if spans is None else spans, k + _SPARE)
-    )
+def _candidates(predictor: Predictor, query: Query, mix: Mix, k: int) -> dict[str, tuple[int, str]]:
+    """The words that may be among the best k, each with its id and form. One that only the text has is -1."""
+    matching = predictor.index.vocabulary.words.starting(query.prefix)
+    common = islice(filter(query.is_offered, _common(mix, matching, k)), k)
+    if query.typed:
+        query.rank_matches(query.prefix, k + _SPARE)
+    else:
+        query.rank_every_word(k + _SPARE)
     found = {
-        vocabulary.words[word] if word < vocabulary.size else tokeniser.fold(offers[word]): (
-            word,
-            offers[word],
-        )
-        for word in (*common, *counted)
+        predictor.learned.word(word): (word, query.allowed.form(word)) for word in (*query.found(), *common)
     }
-    prefix = tokeniser.fold(situation.typed)
     for word in mix.field.rare:
-        if word not in found and spelling.could_be(word, prefix):
-            number = vocabulary.id(word)
-            if number < 0 and situation.personal:
-                number = predictor.learned.new_ids.get(word, -1)
-            form = offers[number] if number >= 0 else unescape(mix.field.written[word])
-            if form and not offers.filter.blocks(form):
-                found[word] = (number if number >= 0 else _UNSEEN, form)
+        if word not in found and could_be(word, query.prefix):
+            if (number := query.id(word)) >= 0:
+                if query.is_offered(number):
+                    found[word] = number, query.allowed.form(number)
+            elif query.allowed.admits(form := unescape(mix.field.written[word]), query.words_before()):
+                found[word] = -1, form
     return found
 
 
-def _common(mix: Mix, spans: list[range] | None, k: int) -> Iterator[int]:
-    """The ids of the common words in some spans, best first."""
+def _common(mix: Mix, matching: tuple[int, int], k: int) -> Iterator[int]:
+    """The common words in a range of ids, best first."""
     ids = mix.field.words.ids[: len(mix.probabilities) - len(mix.field.rare)]
-    places = np.arange(len(ids))
-    if spans is not None:
-        edges = ids.searchsorted([edge for span in spans for edge in (span.start, span.stop)]).reshape(-1, 2)
-        places = np.concatenate(
-            [places[:0], *(places[a:b] for a, b in edges[edges[:, 0] < edges[:, 1]].tolist())]
-        )
+    places = np.arange(*ids.searchsorted(matching))
     keys = -mix.probabilities[places]
     limit = np.partition(keys, k + _SPARE)[k + _SPARE] if len(keys) > k + _SPARE else 0
     for among in (np.less_equal, np.greater):

@@ -1,14 +1,17 @@
 """The word filter. It decides what may be offered, and never touches a count or what the user typed."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
 from ngramdb.errors import NgramdbError
-from ngramdb.text.private import is_private
+from ngramdb.text.private import is_long_number, is_private
 from ngramdb.text.tokenisers import WORD
+
+#: The most words in a blocked phrase.
+LONGEST_PHRASE = 8
 
 _BUILT_IN = Path(__file__).with_name("offensive.txt")
 _BETWEEN_PARTS = re.compile(r"[\W_]+")
@@ -38,15 +41,29 @@ def parts(word: str) -> set[str]:
     return {word, *_BETWEEN_PARTS.split(word), word.removesuffix("'s"), word.lstrip("#@"), emoji} - {""}
 
 
-def _sections(path: Path, spelt: Callable[[str], str] = key) -> dict[str, set[str]]:
-    """A list's words under each [heading]. Those before any heading are under ''."""
+def _lines(path: Path, kind: str) -> list[str]:
     try:
-        lines = path.read_text("utf-8-sig").splitlines()
+        return path.read_text("utf-8-sig").splitlines()
     except (OSError, UnicodeError) as error:
-        raise NgramdbError(f"cannot read the filter list {path} ({error}); save it there as UTF-8") from error
+        raise NgramdbError(f"cannot read the {kind} {path} ({error}); save it there as UTF-8") from error
+
+
+def read_dictionary(paths: Iterable[Path]) -> set[str]:
+    """The first word of each line. So a frequency list will do, and so will Hunspell's `word/FLAGS`."""
+    lines = (line.split() for path in paths for line in _lines(path, "dictionary"))
+    return {key(words[0].partition("/")[0]) for words in lines if words}
+
+
+def entry_key(entry: str) -> str:
+    """A word, a pattern or a phrase as the lists hold it."""
+    return " ".join(map(key, entry.split()))
+
+
+def _sections(path: Path, spelt: Callable[[str], str] = entry_key) -> dict[str, set[str]]:
+    """A list's entries under each [heading]. Those before any heading are under ''."""
     sections: dict[str, set[str]] = {}
     heading = ""
-    for line in map(str.strip, lines):
+    for line in map(str.strip, _lines(path, "filter list")):
         if line.startswith("["):
             heading = line.strip("[]").lower()
         elif line and not line.startswith("#"):
@@ -85,15 +102,22 @@ class WordFilter:
         own = {word for word, blocked in rules.items() if blocked and level != "off"}
         allowed = {word for word, blocked in rules.items() if not blocked}
         listed: set[str] = set()
-        self._own = _Entries(own)
+        self._own = _Entries({entry for entry in own if " " not in entry})
         for sections in [] if level == "off" else [_built_in(), *map(_sections, lists)]:
             for heading, words in sections.items():
                 if heading == "allowed":
                     allowed |= {word for word in words if not self._own.match({word})}
                 elif level == "strict" or heading == "slurs":
                     listed |= words
+        phrases = {entry for entry in own | (listed - allowed) if " " in entry}
+        listed = {entry for entry in listed if " " not in entry}
+        #: The last word of each blocked phrase, to the words before it.
+        self._phrases: dict[str, list[list[str]]] = {}
+        for *before, last in map(_tokens, phrases):
+            self._phrases.setdefault(last, []).append(before)
         self._listed, self._allowed = _Entries(listed), _Entries(allowed)
-        self._numbers = {part for entry in allowed if " " in entry for part in _number_parts(entry)}
+        numbers = (entry for entry in allowed if " " in entry and is_long_number(entry.split()))
+        self._numbers = {part for entry in numbers for part in _number_parts(entry)}
         # A word of letters alone is cleared at once, unless it is named, holds a stem, or is stretched.
         self._named = own | listed
         self._find_stem = re.compile("|".join(sorted(self._own.stems | self._listed.stems)) or "(?!)").search
@@ -105,6 +129,15 @@ class WordFilter:
         return self.level != "off" and (
             self.blocks(form) or (is_private(form, count) and not self.allows(form))
         )
+
+    def ends_phrase(self, form: str) -> bool:
+        """Whether a blocked phrase ends in this word."""
+        return bool(self._phrases) and key(form) in self._phrases
+
+    def blocks_after(self, before: Sequence[str], form: str) -> bool:
+        """Whether this word would end a blocked phrase, after some tokens."""
+        phrases = self._phrases.get(key(form), ())
+        return any(list(map(key, before[-len(words) :])) == words for words in phrases)
 
     def allows(self, form: str) -> bool:
         """Whether the user allowed this token. A number in groups is allowed whole, and group by group."""
@@ -134,6 +167,11 @@ class WordFilter:
         elif not has_stem and self._named.isdisjoint(found):
             return False
         return self._listed.match(found, allowed_parts) and not self._allowed.match({word})
+
+
+def _tokens(phrase: str) -> list[str]:
+    """Plain words need no tokeniser, which spares a first prediction the loading of it."""
+    return [token for piece in phrase.split() for token in WORD.split(piece)]
 
 
 def _digits_of(number: str) -> str:

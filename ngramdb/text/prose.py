@@ -1,9 +1,11 @@
 """Conventions of written prose: what counts as a word, where sentences end, and capitals."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 
 from ngramdb.text.markers import BREAK
+from ngramdb.text.tokenisers import WORD
 
 #: Marks that say nothing about whether a sentence has started or ended.
 ENCLOSERS = frozenset("\"'()[]«»‹›_*¿¡")
@@ -16,6 +18,7 @@ _MONTHS = {"jan", "feb", "apr", "aug", "sep", "sept", "oct", "nov", "dec"}
 _ABBREVIATIONS = (
     _TITLES | _MONTHS | {"jr", "sr", "vs", "inc", "ltd", "rep", "rev", "gen", "col", "approx", "vol"}
 )
+_GREEK_ACCENT = "(?<=[Α-Ω])\u0301|(?<=[ΙΥ]\u0308)\u0301"
 _PRONOUN = frozenset(("i", "i'm", "i'd", "i'll", "i've"))
 
 
@@ -56,26 +59,39 @@ def owns_its_capitals(form: str) -> bool:
     return form[1:] != word[1:] or word in _PRONOUN or word in _TITLES
 
 
+def is_unspaced(char: str) -> bool:
+    """Whether a character is of a script that is written without spaces."""
+    return char > "\u0dff" and WORD.is_unspaced(char)
+
+
 def capitalise(form: str) -> str:
-    """The form as it opens a sentence. `iPhone` stays as it is."""
-    return form[0].title() + form[1:] if form.islower() else form
+    """The form as it opens a sentence: `l'Europe` becomes `L'Europe`, and `iPhone` stays as it is."""
+    return form[0].title() + form[1:] if form.islower() or form.partition("'")[0].islower() else form
+
+
+def upper(form: str) -> str:
+    """The form all in capitals. Greek capitals take no accent."""
+    capitals = form.upper()
+    if capitals.isascii():
+        return capitals
+    return unicodedata.normalize("NFC", re.sub(_GREEK_ACCENT, "", unicodedata.normalize("NFD", capitals)))
 
 
 def follow_capitals(form: str, typed: str) -> str:
-    """The form with the capitals that the user has typed so far."""
-    if len(typed) > 1 and typed.isupper() and sum(map(str.isupper, typed)) > 1:
-        return form.upper()
-    if typed[1:] != typed[1:].lower() and form.lower().startswith(typed.lower()):
-        return (
-            "".join(max(a, b, key=str.isupper) for a, b in zip(form, typed, strict=False))
-            + form[len(typed) :]
-        )
-    return capitalise(form) if typed[:1].isupper() else form
-
-
-def plain(word: str) -> str:
-    """The word as typed in a hurry, without apostrophes and accents."""
-    if not word.isascii():
-        bare = (char for char in unicodedata.normalize("NFD", word) if not "\u0300" <= char <= "\u036f")
-        word = unicodedata.normalize("NFC", "".join(bare))
-    return word.replace("'", "")
+    """The form with the capitals that the user has typed so far. Those are kept as typed, so `İ` stays."""
+    capitals = sum(map(str.isupper, typed))
+    if not capitals:
+        return form
+    if capitals > 1 and typed.isupper():
+        written = upper(form)
+    elif typed[0].isupper():
+        written = capitalise(form)
+        if capitals == 1 and written == form:  # `Iph` is how a keyboard starts `iPhone`
+            return form
+    else:
+        written = form
+    kept = (
+        own if own.isupper() and WORD.fold(own) == WORD.fold(char) else char
+        for own, char in zip(typed, written, strict=False)
+    )
+    return "".join(kept) + written[len(typed) :]

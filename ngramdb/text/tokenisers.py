@@ -59,10 +59,10 @@ def _sorted_marks(run: re.Match[str]) -> str:
 
 
 @cache
-def _word_pattern() -> "regex.Pattern[str]":
+def _pattern(source: str) -> "regex.Pattern[str]":
     import regex  # here, as a query of plain words never needs it
 
-    return regex.compile(_WORD, regex.VERBOSE | regex.V1)
+    return regex.compile(source, regex.VERBOSE | regex.V1)
 
 
 class Tokeniser:
@@ -106,6 +106,9 @@ class WordTokeniser(Tokeniser):
     name = "word"
     is_prose = True
 
+    def is_unspaced(self, char: str) -> bool:
+        return bool(_pattern(f"[{UNSPACED}{_KANA}]").match(char))
+
     def normalise(self, text: str) -> str:
         """Text with straight quotes, without invisible marks, and composed."""
         for mark, spelling in _RESPELLINGS:
@@ -117,7 +120,7 @@ class WordTokeniser(Tokeniser):
             text = self.normalise(text)
         elif text.isalpha() and len(text) <= MAX_TOKEN:
             return [text]
-        forms: list[str] = _word_pattern().findall(text, concurrent=False)
+        forms: list[str] = _pattern(_WORD).findall(text, concurrent=False)
         if len(text) > MAX_TOKEN and max(map(len, forms), default=0) > MAX_TOKEN:
             return [form[at : at + MAX_TOKEN] for form in forms for at in range(0, len(form), MAX_TOKEN)]
         return forms
