@@ -26,10 +26,15 @@ from ngramdb.files import Files
 from ngramdb.index.arrays import ROWS, Grams
 from ngramdb.ingest import count, sources, stages
 from ngramdb.ingest.chunks import Chunk
+from ngramdb.jobs.budget import Budget
 from ngramdb.jobs.cluster import connect
 from ngramdb.jobs.cluster.shared import UNFINISHED, Shared
-from ngramdb.jobs.publish import exclusive, private_workspace, translate_errors
-from ngramdb.jobs.workers import Budget, Scratch, Workers
+from ngramdb.jobs.failures import translate_errors
+from ngramdb.jobs.scratch import Scratch
+from ngramdb.jobs.urls import located
+from ngramdb.jobs.workers import Workers
+from ngramdb.jobs.workspace import exclusive, private_workspace
+from ngramdb.permissions import Readers
 from ngramdb.progress import Progress
 from ngramdb.text.tokenisers import TOKENISERS
 
@@ -53,15 +58,18 @@ def ingest(
     chosen = {**config.settings, **options}
     settings = stages.settled(Settings(), chosen)
     requests = sources.requests(paths, options.get("source"), options, config, files, [])
-    target = Shared(sources.located(options["parquet"], Path.cwd()))
+    url = located(options["parquet"], Path.cwd())
+    target = Shared(url)
+    readers = sources.readers(requests, files, Path(url).parent if target.is_local else files.store.parent)
+    opened = [url, *(path for each in requests for path in each.paths)]
     tables = [schema.count_table(n) for n in range(1, settings.order + 1)]
     with translate_errors(Path(target.label)):
         files.store.parent.mkdir(parents=True, exist_ok=True)
         with (
             exclusive(files.work, progress),
             private_workspace(files.work, Budget.of(chosen.get("memory")), progress) as workspace,
-            _claimed(target, tables),
-            connect.workers_for(workspace, files, options, config) as workers,
+            _empty_folders(target, tables, readers),
+            connect.workers_for(workspace, files, options, config, readers, opened) as workers,
         ):
             connect.check_folder(workers, target, "--parquet")
             corpus = stages.tokenised(requests, settings, files, workers)
@@ -81,14 +89,17 @@ def ingest(
 
 
 @contextmanager
-def _claimed(target: Shared, tables: Sequence[str]) -> Iterator[None]:
-    """An empty folder for each table. After a failure they are removed again."""
+def _empty_folders(target: Shared, tables: Sequence[str], readers: Readers) -> Iterator[None]:
+    """An empty folder for each table, as private as the text. After a failure they are removed again."""
     if target.names():
         raise NgramdbError(f"{target.label} is not empty; remove it, or give --parquet a new folder")
     is_new = target.is_local and not Path(target.root).exists()
     try:
         for table in tables:
             target.make(table)
+        if target.is_local:
+            for name in ["", *tables] if is_new else tables:
+                readers.restrict(Path(target.path(name)))
         yield
     except BaseException:
         for name in [""] if is_new else [*tables, "probe"]:

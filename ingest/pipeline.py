@@ -8,8 +8,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from ngramdb.config import Config
-from ngramdb.database import catalogue, schema, snapshot
+from ngramdb.database import catalogue, schema, user_objects
 from ngramdb.database.catalogue import Settings, Source
+from ngramdb.database.connection import memory_limit
 from ngramdb.database.queries import info
 from ngramdb.errors import NgramdbError
 from ngramdb.files import Files, Stamp, sync
@@ -20,9 +21,13 @@ from ngramdb.ingest.assemble import assemble
 from ngramdb.ingest.inputs import overlaps
 from ngramdb.ingest.stages import Corpus
 from ngramdb.ingest.write import keep_tokens, load
+from ngramdb.jobs.budget import Budget
 from ngramdb.jobs.cluster import connect
-from ngramdb.jobs.publish import Workspace, publish, rewriting
-from ngramdb.jobs.workers import Budget, Scratch, Workers
+from ngramdb.jobs.publish import publish, rewriting
+from ngramdb.jobs.scratch import Scratch
+from ngramdb.jobs.workers import Workers
+from ngramdb.jobs.workspace import Workspace
+from ngramdb.permissions import Readers
 from ngramdb.progress import Progress
 from ngramdb.text.tokenisers import TOKENISERS
 
@@ -31,7 +36,8 @@ def create(files: Files) -> None:
     """Make an empty store, unless another process has just made one."""
     with rewriting(files, Budget.of(None), None) as (workspace, stamp):
         if not stamp:
-            publish(workspace, _draft(workspace, stamp, Settings(), {}, workspace.workers), files, stamp)
+            index = _draft(workspace, files, stamp, Settings(), {}, workspace.workers)
+            publish(workspace, index, files, stamp, Readers())
 
 
 def ingest(
@@ -51,16 +57,22 @@ def ingest(
                 f"this store holds {before.tokens} tokens, which cannot become {settings.tokens} tokens; "
                 "ingest all of its sources again in one command, or name a new store with --store"
             )
-        with connect.workers_for(workspace, files, options, config) as workers:
+        # Only a new source narrows the store's permissions, so that a later chmod by the user lasts.
+        known = {(source.name, source.path) for source in stored}
+        new = [each for each in requests if (each.name, each.place) not in known]
+        new_readers = sources.readers(new, files, files.store.parent)
+        readers = new_readers & _store_readers(files)
+        inputs = [path for each in requests for path in each.paths]
+        with connect.workers_for(workspace, files, options, config, readers, inputs) as workers:
             if stamp:
                 _check_recountable(workspace, files, stamp, discard_edits=options["discard_edits"])
             if "source" not in options:
                 overlaps.check(requests, kept, config.sources, files)
             added = stages.tokenised(requests, settings, files, workers)
             corpus = restored(workspace.connection, kept, workers.scratch) | added
-            index = _draft(workspace, stamp, settings, corpus, workers)
+            index = _draft(workspace, files, stamp, settings, corpus, workers)
         stages.check_not_all_pruned(max(index.levels[0].counts), settings)
-        publish(workspace, index, files, stamp)
+        publish(workspace, index, files, stamp, new_readers)
     replaced = {source.name for source in stored}
     ingested = [asdict(source) | {"replaced": source.name in replaced} for source in added]
     return {"ingested": ingested, **info(files), "seconds": time.perf_counter() - began}
@@ -77,13 +89,22 @@ def remove(
             names = ", ".join(source.name for source in stored) or "none"
             raise NgramdbError(f"there is no source '{name}'; this store's sources: {names}")
         settings = catalogue.read_settings(workspace.connection)
-        with connect.workers_for(workspace, files, options, config) as workers:
+        with connect.workers_for(workspace, files, options, config, _store_readers(files)) as workers:
             _check_recountable(workspace, files, stamp, discard_edits=options["discard_edits"])
             index = _draft(
-                workspace, stamp, settings, restored(workspace.connection, kept, workers.scratch), workers
+                workspace,
+                files,
+                stamp,
+                settings,
+                restored(workspace.connection, kept, workers.scratch),
+                workers,
             )
-        publish(workspace, index, files, stamp)
+        publish(workspace, index, files, stamp, Readers())
     return {"removed": name, **info(files)}
+
+
+def _store_readers(files: Files) -> Readers:
+    return Readers.of([files.store], files.store.parent)
 
 
 def restored(connection: sa.Connection, kept: Sequence[Source], scratch: Scratch) -> Corpus:
@@ -137,17 +158,24 @@ def recount(workspace: Workspace, settings: Settings, corpus: Corpus, workers: W
     return index
 
 
-def _draft(workspace: Workspace, stamp: Stamp, settings: Settings, corpus: Corpus, workers: Workers) -> Index:
+def _draft(
+    workspace: Workspace, files: Files, stamp: Stamp, settings: Settings, corpus: Corpus, workers: Workers
+) -> Index:
     """Fill the workspace's store with a corpus's counts, and with all else that the old store holds."""
     connection = workspace.connection
     order_before = catalogue.read_settings(connection).order if stamp else 0
+    schema.check_names_free(connection, range(order_before + 1, settings.order + 1))
     workspace.open_store()
     if stamp:
         tables = [schema.count_table(n) for n in range(1, order_before + 1)]
-        snapshot.carry_over(connection, emptied=[*tables, *schema.REFILLED])
+        refilled = [*tables, *schema.REFILLED]
+        # The user's tables can need far more memory than ours: a key's index is built in it.
+        with memory_limit(connection, workspace.workers.budget.duckdb_memory):
+            user_objects.carry_over(connection, files, refilled)
+            workspace.detach_store()
+        workspace.open_store()
         for table in tables[settings.order :]:
             connection.exec_driver_sql(f"DROP TABLE IF EXISTS {table}")
-        connection.exec_driver_sql("DETACH ngramdb_old")
     else:
         schema.migrate(connection)
     corpus = dict(sorted(corpus.items(), key=lambda item: item[0].name))

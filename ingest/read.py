@@ -2,42 +2,31 @@
 
 import codecs
 import io
-import lzma
 import re
-import sys
-import tarfile
-import zipfile
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, pairwise
-from pathlib import PurePosixPath
 from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from fsspec.compression import compr
-from fsspec.utils import infer_compression
 
 from ngramdb.arrays import TEXT
 from ngramdb.errors import NgramdbError
-from ngramdb.ingest.inputs import tabular, units
-from ngramdb.ingest.sources import File, Request, is_hidden
-from ngramdb.jobs.workers import Scratch
-
-if sys.version_info >= (3, 14):
-    from compression.zstd import ZstdError
-else:
-    from backports.zstd import ZstdError
+from ngramdb.ingest.inputs import archives, tabular, units
+from ngramdb.ingest.inputs.listing import File
+from ngramdb.ingest.inputs.request import Request
+from ngramdb.jobs.scratch import Scratch
 
 #: Characters in a block, and bytes in the share of a plain file that one worker reads.
 BLOCK = 4 << 20
 SHARE = 24 << 20
 
-_TARS = (".tar", ".tgz")
 _CHUNK = 1 << 20
+#: zipfile raises RuntimeError for a member that is encrypted, or packed by a method that it lacks.
+_READ_ERRORS = (OSError, RuntimeError, *archives.DAMAGE_ERRORS)
 _CUTS = {"line": re.compile(rb"\n"), "paragraph": re.compile(rb"\n[ \t\r]*\n")}
 
 
@@ -68,9 +57,7 @@ class Block:
 
 
 def is_shared_out(file: File, request: Request) -> bool:
-    plain = not (
-        infer_compression(file.path) or file.path.endswith(_TARS) or tabular.kind(file.path, request.field)
-    )
+    plain = not (archives.is_packed(file.path) or tabular.kind(file.path, request.field))
     return file.size > SHARE and plain and codecs.lookup(request.encoding).name == "utf-8"
 
 
@@ -143,35 +130,26 @@ def _span_text(span: Span, request: Request, seen: set[str]) -> Iterator[str]:
         if span.stop is not None:
             binary.seek(span.start)
             binary = io.BufferedReader(_Limited(binary, span.stop - span.start))
-        for stream, name, label in _unpacked(binary, file.path, file.label):
-            with _translate_errors(label, request):
-                if kind := tabular.kind(name, request.field):
-                    seen.add("row")
-                    yield from tabular.records(stream, kind, label, request)
-                else:
-                    yield from _plain_text(stream, span.unit, request.encoding, seen)
-                yield "\n"
+        members = archives.members(binary, file.path, file.label)
+        for member in members:
+            try:
+                yield from _member_text(member, span.unit, request, seen)
+            except NgramdbError as error:
+                # Damage garbles the text before a checksum shows it, and calls for another remedy.
+                if archives.is_packed(file.path) and not isinstance(error.__cause__, _READ_ERRORS):
+                    for each in chain([member], members):
+                        archives.verify(each.stream)
+                raise
 
 
-def _unpacked(binary: IO[bytes], name: str, label: str) -> Iterator[tuple[IO[bytes], str, str]]:
-    """Each stream inside a file, with the name that tells its format, and its label."""
-    compression = infer_compression(name)
-    if name.endswith(_TARS):
-        with tarfile.open(fileobj=binary) as tar:
-            for entry in tar:  # in the archive's own order, as a compressed one cannot be read in another
-                if not is_hidden(entry.name) and entry.isfile() and (inner := tar.extractfile(entry)):
-                    yield from _unpacked(inner, entry.name, f"{entry.name} in {label}")
-    elif compression == "zip":
-        with zipfile.ZipFile(binary) as archive:
-            for member in sorted(archive.namelist(), key=PurePosixPath):
-                if not member.endswith("/") and not is_hidden(member):
-                    with archive.open(member) as stream:
-                        yield from _unpacked(stream, member, f"{member} in {label}")
-    elif compression:
-        with compr[compression](binary, mode="rb") as stream:
-            yield from _unpacked(stream, name.rpartition(".")[0], label)
-    else:
-        yield binary, name, label
+def _member_text(member: archives.Member, unit: str, request: Request, seen: set[str]) -> Iterator[str]:
+    with _translate_errors(member.label, request):
+        if kind := tabular.kind(member.name, request.field):
+            seen.add("row")
+            yield from tabular.records(member.stream, kind, member.label, request)
+        else:
+            yield from _plain_text(member.stream, unit, request.encoding, seen)
+        yield "\n"
 
 
 def _plain_text(binary: IO[bytes], unit: str, encoding: str, seen: set[str]) -> Iterator[str]:
@@ -197,18 +175,14 @@ def _translate_errors(label: str, request: Request) -> Iterator[None]:
             f"{label} is not {request.encoding} text; leave it out with --exclude, and if it is text, "
             "ingest it by itself with --encoding windows-1252, --encoding utf-16 or the like"
         ) from error
-    except (
-        OSError,
-        EOFError,
-        RuntimeError,
-        tarfile.TarError,
-        zipfile.BadZipFile,
-        zlib.error,
-        lzma.LZMAError,
-        ZstdError,
-        pa.ArrowInvalid,
-    ) as error:
-        cause = getattr(error, "strerror", None) or error
+    except (*_READ_ERRORS, pa.ArrowInvalid) as error:
+        cause = " ".join(str(getattr(error, "strerror", None) or error).split())
+        # bz2 reports damage as an OSError with no number.
+        if isinstance(error, archives.DAMAGE_ERRORS) or cause == "Invalid data stream":
+            raise NgramdbError(
+                f"cannot read {label}, which is damaged or cut short ({cause}); "
+                "download or pack it again, or leave it out with --exclude"
+            ) from error
         raise NgramdbError(
             f"cannot read {label} ({cause}); mend it, or leave it out with --exclude"
         ) from error

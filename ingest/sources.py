@@ -1,51 +1,23 @@
 """In: PATH arguments and the config. Out: named sources, each with its files and its options."""
 
-import glob
 import os
 import re
-import shutil
-import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import nullcontext
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-import fsspec
 from fsspec.utils import infer_compression
 
 from ngramdb.config import FILENAME, SOURCE_KEYS, Config
 from ngramdb.database.catalogue import Source
 from ngramdb.errors import NgramdbError, UsageError
 from ngramdb.files import Files
-from ngramdb.ingest.inputs import remote
-from ngramdb.jobs.workers import Scratch
+from ngramdb.ingest.inputs.listing import File, existing, list_files, shown
+from ngramdb.ingest.inputs.request import Request
+from ngramdb.jobs.urls import STDIN, is_url, located
+from ngramdb.permissions import Readers
 
-STDIN = "-"
-
-
-@dataclass(frozen=True)
-class File:
-    fs: Any  # an fsspec file system, or a Remote
-    path: str
-    size: int
-    label: str  # for messages
-    seekable: bool = True
-
-
-@dataclass(frozen=True)
-class Request:
-    """One source, as it is to be ingested."""
-
-    name: str
-    place: str
-    paths: Sequence[str]
-    sample: float = 1.0
-    seed: int = 0
-    unit: str = "auto"
-    field: str | None = None
-    encoding: str = "utf-8"
-    exclude: Sequence[str] = ()
+__all__ = ["STDIN", "File", "Request", "list_files", "readers", "requests", "shown"]
 
 
 def requests(
@@ -56,7 +28,7 @@ def requests(
     files: Files,
     stored: Sequence[Source],
 ) -> list[Request]:
-    """The sources to ingest. One that would overwrite another by chance of its name is refused."""
+    """The sources to ingest. One whose name happens to be taken by another is refused."""
     entries = {
         key: {**entry, "path": located(entry["path"], config.folder)} for key, entry in config.sources.items()
     }
@@ -77,7 +49,7 @@ def requests(
         )
     given = list(dict.fromkeys(located(path, Path.cwd()) for path in paths)) or [str(config.path("corpus"))]
     # A shell's * lists the store's own files too.
-    given = [path for path in given if not files.owns(Path(path).resolve())] or given
+    given = [path for path in given if not files.owns(Path(os.path.realpath(path)))] or given
     if name is not None:
         entry = entries.get(name, {})
         return [request(name, given, entry if given == [entry.get("path")] else {})]
@@ -90,8 +62,8 @@ def requests(
         known = [name for name, other in places.items() if other == place != STDIN]
         name = key or (known[0] if known and _stem(path) not in known else _stem(path))
         # URLs that differ only in their query have one place, but are not one source.
-        twin = "?" in path and remote.is_url(path) and any(each.place == place for each in found)
-        if twin or (name in places and name not in known and not key):
+        repeated = "?" in path and is_url(path) and any(each.place == place for each in found)
+        if repeated or (name in places and name not in known and not key):
             origin = "stdin" if places[name] == STDIN else places[name]
             raise NgramdbError(
                 f"the source name '{name}' is taken by {origin}; "
@@ -103,64 +75,25 @@ def requests(
     return list({each.name: each for each in found}.values())
 
 
-def list_files(request: Request, store: Files, scratch: Scratch) -> list[File]:
-    """A source's files, in a fixed order. A pipe is first saved to scratch space, to be read like a file."""
-    found: list[File] = []
-    for path in request.paths:
-        if remote.is_url(path):
-            listed = list(_remote(path))
-        elif path == STDIN or Path(path).is_fifo() or Path(path).is_char_device():
-            listed = [_spooled(path, scratch)]
-        else:
-            listed = list(_local(path, store))
-        if not listed:
-            raise NgramdbError(f"found no file at {shown(path)}; check the path")
-        found += listed
-    if wanted := [file for file in dict.fromkeys(found) if not _excluded(file.path, request.exclude)]:
-        return wanted
-    raise NgramdbError(f"every file of the source '{request.name}' is excluded; change --exclude")
-
-
-def existing(path: str, store: Files, exclude: Sequence[str] = ()) -> list[Path]:
-    """The real paths of the local files that a path names now. Failures are left to `list_files`."""
-    if path == STDIN or remote.is_url(path):
-        return []
-    try:
-        return [
-            Path(file.path).resolve() for file in _local(path, store) if not _excluded(file.path, exclude)
-        ]
-    except OSError:
-        return []
-
-
-def _excluded(path: str, patterns: Sequence[str]) -> bool:
-    return any(PurePosixPath(path).match(pattern) for pattern in patterns)
-
-
-def is_hidden(relative: str) -> bool:
-    parts = PurePosixPath(relative).parts
-    return any(
-        part.startswith((".", "~$")) or part in ("__MACOSX", "Thumbs.db", "desktop.ini") for part in parts
-    )
-
-
-def shown(path: str) -> str:
-    """A path for a message or the catalogue: short, and with no credentials."""
-    if remote.is_url(path):
-        return remote.public(path)
-    printable = os.fsencode(path).decode(errors="replace")
-    return printable.removeprefix(f"{Path.cwd()}{os.sep}")
-
-
-def located(path: str, folder: Path) -> str:
-    path = path.removeprefix("file://")
-    return (
-        path if path == STDIN or remote.is_url(path) else os.path.normpath(folder / Path(path).expanduser())
-    )
+def readers(requests: Iterable[Request], store: Files, destination: Path) -> Readers:
+    """Who can read all of these sources' local files and folders. A pipe or a URL sets no limit."""
+    found: list[Path] = []
+    for request in requests:
+        for path in request.paths:
+            if path == STDIN:  # a file, if the shell redirected one
+                found += filter(Path.is_file, [Path("/dev/stdin")])
+                continue
+            files = existing(path, store, request.exclude)
+            top = Path(os.path.realpath(path))
+            folders = {
+                folder for parent in {file.parent for file in files} for folder in (parent, *parent.parents)
+            }
+            found += [*files, *(folder for folder in folders if folder.is_relative_to(top))]
+    return Readers.of(found, destination)
 
 
 def _place(path: str, files: Files) -> str:
-    if remote.is_url(path):
+    if is_url(path):
         return shown(path).rstrip("/")
     if path == STDIN or (path.startswith("/dev/") and not Path(path).is_file()):
         return STDIN
@@ -171,50 +104,11 @@ def _stem(path: str) -> str:
     """`tweets` for tweets.txt.gz, for the folder tweets, for tweets-*.txt and for tweets/*.txt."""
     if path == STDIN:
         return "stdin"
-    exists = not remote.is_url(path) and Path(path).exists()
+    exists = not is_url(path) and Path(path).exists()
     *folders, last = PurePosixPath(
-        shown(path) if remote.is_url(path) else os.fsencode(path).decode(errors="replace")
+        shown(path) if is_url(path) else os.fsencode(path).decode(errors="replace")
     ).parts
     if not (exists and Path(path).is_dir()):
         last = PurePosixPath(PurePosixPath(last).stem if infer_compression(last) else last).stem
     names = (name if exists else re.sub(r"[-_. ]?[*?\[].*", "", name) for name in (last, *folders[::-1]))
     return next(filter(None, names), "corpus")
-
-
-def _local(path: str, store: Files) -> Iterator[File]:
-    fs = fsspec.filesystem("file")
-    if Path(path).is_file():
-        yield File(fs, path, Path(path).stat().st_size, shown(path))
-        return
-    matches = [path] if Path(path).exists() else sorted(glob.glob(path, recursive=True))  # noqa: PTH207
-    seen = set()
-    for file in (file for match in matches for file in _walk(Path(match), set())):
-        real = file.resolve()
-        if real not in seen and not (file.name == FILENAME or ".duckdb" in file.suffixes or store.owns(real)):
-            seen.add(real)
-            yield File(fs, str(file), file.stat().st_size if real.exists() else 0, shown(str(file)))
-
-
-def _walk(path: Path, visited: set[Path]) -> Iterator[Path]:
-    if not path.is_dir():
-        if path.is_file() or not path.exists():  # a broken link fails by name; a socket is passed over
-            yield path
-    elif path.resolve() not in visited:
-        visited.add(path.resolve())
-        for child in sorted(path.iterdir()):
-            if not is_hidden(child.name):
-                yield from _walk(child, visited)
-
-
-def _remote(url: str) -> Iterator[File]:
-    for file, below in remote.listed(url):
-        if not is_hidden(below):
-            yield File(file, file.name, file.size, file.name, file.seekable)
-
-
-def _spooled(path: str, scratch: Scratch) -> File:
-    target = scratch.path(f"pipe-{os.urandom(4).hex()}")
-    opened = nullcontext(sys.stdin.buffer) if path == STDIN else Path(path).open("rb")  # noqa: SIM115
-    with opened as pipe, scratch.fs.open(target, "wb") as file:
-        shutil.copyfileobj(pipe, file)
-    return File(scratch.fs, target, scratch.fs.size(target), "stdin" if path == STDIN else path)

@@ -10,9 +10,10 @@ Stamp = list[int]
 class Files:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         #: Links are resolved, so that a write replaces the store and not a link to it.
-        self.store = Path(path).expanduser().resolve()
+        self.store = Path(os.path.realpath(expanded(path)))
         folder, name = self.store.parent, self.store.name
-        self.wal = folder / f"{name}.wal"
+        stem, mark, query = str(self.store).partition("?")  # DuckDB takes a ? to start a URL's query
+        self.wal = Path(f"{stem}.wal{mark}{query}")
         self.index = folder / f"{name}.index"
         self.personal = folder / f"{name}.personal"
         self.blocked = folder / f"{name}.blocked"
@@ -46,6 +47,11 @@ class Files:
         """Differs for each state of the store. Opening the file to look would drop DuckDB's lock on it."""
         stamp = stamp_of(self._store)
         return stamp + stamp_of(self._wal) if os.access(self._wal, os.F_OK) else stamp
+
+
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """A path with `~` expanded as a shell would. `Path.expanduser` fails on `./~notes.txt`."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def stamp_of(path: str) -> Stamp:

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import duckdb
+import fsspec
 import psutil
 import pytest
 import s3fs
@@ -16,6 +17,7 @@ import ngramdb
 from ngramdb import NgramdbError
 from ngramdb.ingest import read
 from ngramdb.jobs.cluster import connect, executor, shared
+from ngramdb.permissions import Readers
 from tests.cluster_parts import Dask, free_port, prose, s3_server, tables
 
 TEXT = prose(4500)
@@ -138,10 +140,14 @@ def test_s3_holds_the_text_the_scratch_space_and_a_data_set(dask, s3_environment
     s3.pipe("bucket/text/b.txt.gz", gzip.compress(TEXT[half:].encode()))
     options = {"order": 2, **SAMPLED}
     expected = tables(ingested("local", **options))
-    url = "s3://dummy:hush/hush@bucket/text"
+    url, with_keys = "s3://bucket/text", "s3://dummy:hush/hush@bucket/text"
 
-    assert tables(ingested("fetched", url, **options)) == expected
-    options |= {"cluster": dask.address, "scratch": "s3://dummy:hush@bucket/scratch"}
+    fetched = ingested("fetched", with_keys, **options)
+    assert tables(fetched) == expected and b"hush" not in fetched.path.read_bytes()
+    for name in ("10:00@utc.txt", "a::b.txt"):
+        s3.pipe_file(f"bucket/t/{name}", b"one")
+        assert ingested(name, f"s3://bucket/t/{name}").info()["sources"][0]["path"] == f"s3://bucket/t/{name}"
+    options |= {"cluster": dask.address, "scratch": "s3://bucket/scratch"}
     store = ingested("spread", url, **options)
     assert tables(store) == expected
     assert store.info()["sources"][0]["path"] == "s3://bucket/text"
@@ -154,9 +160,8 @@ def test_s3_holds_the_text_the_scratch_space_and_a_data_set(dask, s3_environment
     with pytest.raises(NgramdbError, match=r"^s3://bucket/text/c\.txt is not utf-8"):
         ingested("spread", url, **options)
     with pytest.raises(NgramdbError, match=r"^cannot write to s3://absent/"):
-        ingested("spread", url, **options | {"scratch": "s3://dummy:hush@absent/scratch"})
+        ingested("spread", url, **options | {"scratch": "s3://absent/scratch"})
     assert tables(store) == expected and s3.find("bucket/scratch") == []
-    assert b"hush" not in store.path.read_bytes() + dask.log.read_bytes()
 
 
 def test_a_local_cluster_listens_on_loopback_only_and_is_stopped():
@@ -181,6 +186,18 @@ def refused(build, match, **options):
         ingested(store.path.stem, **options)
     assert store.path.read_bytes() == before and not leftovers()
     assert "\n" not in str(caught.value) and "hush" not in str(caught.value)
+
+
+def test_keys_are_not_sent_to_workers_unencrypted(dask, s3_environment, build, monkeypatch):
+    for name, value in s3_environment.items():
+        monkeypatch.setenv(name, value)
+    remedy, url = "unencrypted; run the cluster on tls://.*AWS_SECRET_ACCESS_KEY", "s3://dummy:hush@keys/a"
+    for option in ("path", "scratch"):
+        refused(build, remedy, cluster=dask.address, **{option: url})
+    s3fs.S3FileSystem(skip_instance_cache=True).mkdir("keys")
+    refused(build, remedy, cluster=dask.address.removeprefix("tcp://"), parquet=url)
+    monkeypatch.setitem(fsspec.config.conf, "s3", {"key": "dummy", "secret": "hush"})
+    refused(build, remedy, cluster=dask.address, path="s3://keys/a")
 
 
 def test_a_wrong_address_is_refused(build, monkeypatch):
@@ -224,11 +241,14 @@ def test_a_cluster_that_cannot_work_is_reported(tmp_path_factory, build, small_t
 
 def test_parts_fit_the_tightest_worker():
     roomy, tight = (64 * 10**9, 8), (4 * 10**9, 4)
-    sizes = [connect.spread(limits, 0).part_size(10**10, 4) for limits in ([roomy], [roomy, tight], [tight])]
+    sizes = [
+        connect.cluster_budget(limits, 0).part_size(10**10, 4)
+        for limits in ([roomy], [roomy, tight], [tight])
+    ]
     assert sizes[0] > sizes[1] == sizes[2]
-    assert connect.spread([roomy] * 32, 0).part_size(10**10, 4) * 4 * 256 <= 10**10
+    assert connect.cluster_budget([roomy] * 32, 0).part_size(10**10, 4) * 4 * 256 <= 10**10
     with pytest.raises(NgramdbError, match="--memory-limit 2375MB"):
-        connect.spread([(0, 8)], 10**9)
+        connect.cluster_budget([(0, 8)], 10**9)
 
 
 def test_a_file_being_written_again_is_never_seen_in_part(tmp_path):
@@ -240,12 +260,17 @@ def test_a_file_being_written_again_is_never_seen_in_part(tmp_path):
     assert not any(each.exception() for each in writes) and folder.names() == ["run"]
 
 
-@pytest.mark.parametrize(("above", "expected"), [(0o755, 0o700), (0o1777, 0o700), (0o775, 0o770)])
-def test_scratch_space_is_private_and_a_killed_runs_is_cleared(tmp_path, above, expected):
+@pytest.mark.parametrize(
+    ("above", "text", "expected"),
+    [(0o755, 0o644, 0o700), (0o1777, 0o644, 0o700), (0o775, 0o640, 0o770), (0o775, 0o600, 0o700)],
+)
+def test_scratch_space_is_private_and_a_killed_runs_is_cleared(tmp_path, above, text, expected):
+    Path("text.txt").touch(text)
+    readers = Readers.of([Path("text.txt")], tmp_path)
     tmp_path.chmod(above)
     killed = shared.scratch(str(tmp_path), tmp_path / "store")
     left = Path(killed.__enter__().root)
-    with shared.scratch(str(tmp_path), tmp_path / "store") as scratch:
+    with shared.scratch(str(tmp_path), tmp_path / "store", readers) as scratch:
         assert not left.exists()
         assert stat.S_IMODE(Path(scratch.root).parent.stat().st_mode) & 0o777 == expected
     assert not leftovers()

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import ngramdb
 from ngramdb.ingest import read
-from ngramdb.ingest.inputs import remote
+from ngramdb.jobs import urls
 from tests.cluster_parts import prose, tables
 
 TEXT = prose(500).encode()
@@ -66,13 +66,21 @@ def test_a_failure_names_the_url_without_its_secrets(host, kind):
 
 
 def test_urls_that_differ_only_in_their_query_are_both_counted(host):
-    urls = [f"http://{host}/whole/text.txt?page={n}" for n in (1, 2)]
+    pages = [f"http://{host}/whole/text.txt?page={n}" for n in (1, 2)]
     store = ngramdb.Store("fetched.duckdb")
     with pytest.raises(ngramdb.NgramdbError, match="--source"):
-        store.ingest(urls)
-    assert store.ingest(urls, source="pages")["sources"][0]["records"] == 1000
+        store.ingest(pages)
+    assert store.ingest(pages, source="pages")["sources"][0]["records"] == 1000
 
 
-@given(st.sampled_from(["s3", "https", "sftp"]), st.text("ab/+=:@%?#", min_size=1))
+@given(st.sampled_from(["s3", "https", "sftp"]), st.from_regex(r"[ab/+=:%?#]+(@[ab+=:%#]*)?", fullmatch=True))
 def test_no_password_is_shown(scheme, password):
-    assert remote.public(f"{scheme}://me:{password}@host/a.txt?key=b") == f"{scheme}://host/a.txt"
+    assert urls.public(f"{scheme}://me:{password}@host/a.txt?key=b") == f"{scheme}://host/a.txt"
+
+
+@pytest.mark.parametrize("user", ["", "me:hush@", "me:hu/sh@"])
+@pytest.mark.parametrize("start", ["s3://{}bkt", "https://{}host", "http://{}host:8080", "http://{}[::1]:80"])
+def test_a_path_is_not_taken_for_a_password(start, user):
+    url = start + "/t/10:00@utc.txt"
+    assert urls.public(url.format(user)) == url.format("")
+    assert urls.carries_password(url.format(user)) == bool(user)

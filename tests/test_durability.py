@@ -19,6 +19,7 @@ import ngramdb
 import ngramdb.migrations
 from ngramdb import NgramdbError
 from ngramdb.database import connection, schema
+from ngramdb.jobs import budget
 from tests.oracle import expected_tables, tables, zipf_text
 
 OLD, NEW = "we like tea", "we like rum\nwe like rum"
@@ -168,6 +169,139 @@ def test_the_users_own_objects_and_permissions_survive(store):
     assert {path.stat().st_mode & 0o777 for path in (store.path, store.files.index)} == {0o640}
     with duckdb.connect(store.path) as client:
         assert client.sql("SELECT nextval('ids')").fetchone()[0] > 1
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "CREATE MACRO ok(x) AS x > 0; CREATE TABLE t (x INT DEFAULT 1 CHECK (ok(x)))",
+        "CREATE MACRO one() AS 1; CREATE TABLE t (x INT DEFAULT one(), y INT AS (x + one()))",
+        "CREATE SEQUENCE q; CREATE TABLE t (x INT DEFAULT nextval('ngrams.main.q'))",
+        "CREATE SEQUENCE q; CREATE TABLE t (x INT DEFAULT nextval('ngrams.q'))",
+        "CREATE MACRO one() AS 1; CREATE TABLE t (x INT DEFAULT ngrams.main.one())",
+        "CREATE SCHEMA s; CREATE TYPE s.m AS ENUM ('a'); CREATE TABLE t (x s.m DEFAULT 'a'::s.m, y s.m[])",
+        "CREATE TABLE t (x INT); CREATE SCHEMA s; CREATE TYPE s.m AS ENUM ('a'); ALTER TABLE t ADD y s.m",
+        "CREATE TYPE m AS ENUM ('a'); CREATE SCHEMA s; CREATE TABLE s.u (x m); CREATE TABLE t (x m)",
+        'CREATE SCHEMA "s.""1"; USE "s.""1"; CREATE MACRO one() AS 1; CREATE TABLE u (x INT DEFAULT one());'
+        "CREATE TABLE main.t (x INT)",
+        'CREATE TABLE "a""b" ("c""d" INT PRIMARY KEY); INSERT INTO "a""b" VALUES (1);'
+        'CREATE TABLE t (x INT DEFAULT 1 REFERENCES "a""b" ("c""d"))',
+    ],
+)
+def test_the_users_definitions_survive_and_still_work(store, definition):
+    def state():
+        with duckdb.connect(store.path) as client:
+            definitions = client.sql("SELECT sql FROM duckdb_tables() ORDER BY ALL").fetchall()
+            return definitions, client.sql("FROM t").fetchall()
+
+    edit(store, f"{definition}; INSERT INTO main.t DEFAULT VALUES")
+    before = state()
+    store.ingest("new.txt")
+    store.remove("new")
+    assert state() == before
+    edit(store, "INSERT INTO t DEFAULT VALUES")
+    assert len(state()[1]) == 2
+
+
+def test_a_table_that_cannot_be_copied_is_not_blamed_on_the_disk(store):
+    with duckdb.connect() as client:
+        for name in "ab":  # the store cannot go by both names at once
+            client.execute(f"""
+                ATTACH '{store.path}' AS {name}; CREATE SEQUENCE {name}.q{name};
+                CREATE TABLE {name}.t{name} (x INT DEFAULT nextval('{name}.main.q{name}')); DETACH {name}""")
+    with pytest.raises(NgramdbError, match=r"does not exist.*mend or drop"):
+        store.ingest("new.txt")
+
+
+@pytest.mark.parametrize(
+    ("columns", "rows"),
+    [("x TEXT PRIMARY KEY", "md5(range::TEXT) FROM range(750000)"),
+     ("x TEXT", "repeat(md5(range::TEXT), 5000) FROM range(375)")],
+)  # fmt: skip
+def test_the_users_large_tables_get_the_memory_that_was_allowed(store, monkeypatch, columns, rows):
+    monkeypatch.setattr(budget, "_MB", 250_000)  # a quarter of the usual buffer, so that smaller tables do
+    edit(store, f"CREATE TABLE big ({columns}); INSERT INTO big SELECT {rows}")
+    query = "SELECT count(*), bit_xor(hash(x)) FROM big"
+    before = store.sql(query).all()
+    store.ingest("new.txt", memory="8GB")
+    assert store.sql(query).all() == before
+
+
+def test_the_case_of_our_tables_names_does_not_matter(store):
+    for name in ("ngrams_1", "sources", "ngramdb_tokens", "ngramdb_version"):
+        edit(store, f"CREATE OR REPLACE TABLE {name.upper()} AS FROM {name}")
+    edit(store, "ALTER TABLE ngrams_2 RENAME count TO COUNT")
+    store.ingest("new.txt")
+    assert tables(store) == expected_tables(f"{OLD}\n{NEW}", 4)
+    store.remove("text")
+    assert tables(store) == expected_tables(NEW, 4)
+
+
+def test_a_higher_order_does_not_take_over_a_table_of_the_users(store):
+    edit(store, "CREATE TABLE Ngrams_5 AS FROM ngrams_4")
+    with pytest.raises(NgramdbError, match="your table ngrams_5; rename"):
+        store.ingest("new.txt", order=5)
+
+
+@pytest.mark.parametrize("name", ["why?/s.duckdb", "why?.duckdb"])
+def test_a_question_mark_in_the_stores_path(name):
+    Path("old.txt").write_text(OLD)
+    Path("new.txt").write_text(NEW)
+    store = ngramdb.Store(name)
+    store.ingest("old.txt")
+    store.ingest("new.txt")
+    store.files.index.unlink()
+    assert best(store) == "rum"
+    store.export(store.path.with_name("copy.duckdb"), "duckdb")
+    assert not list(Path().rglob("*.wal*"))
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: data[:5000],
+        lambda data: data[: len(data) // 2],
+        lambda data: data[:-1],
+        lambda data: data[:20_000] + bytes(len(data) - 20_000),
+    ],
+    ids=["cut in the header", "cut in half", "cut by a byte", "zeroed"],
+)
+def test_a_damaged_store_is_refused_with_the_right_remedy(store, damage):
+    damaged = damage(store.path.read_bytes())
+    store.path.write_bytes(damaged)
+    for use in (
+        store.info,
+        lambda: best(store),
+        lambda: store.ingest("new.txt"),
+        lambda: store.sql("SELECT 1"),
+    ):
+        with pytest.raises(NgramdbError, match=r"ngrams\.duckdb is damaged.*restore it from a backup"):
+            use()
+    assert store.path.read_bytes() == damaged
+
+
+def test_damage_to_any_block_is_refused_or_harmless(store):
+    whole, refusals = store.path.read_bytes(), []
+    for at in range(20_000, len(whole), 1 << 18):
+        store.path.write_bytes(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :])
+        for use in (lambda: best(store) == "tea", lambda: store.ingest("new.txt") and best(store) == "rum"):
+            try:
+                assert use()
+            except NgramdbError as error:
+                refusals.append(str(error))
+    assert refusals and all("restore it from a backup" in each for each in refusals), refusals
+
+
+def test_ctrl_c_in_any_query_is_a_keyboard_interrupt():
+    program = """
+import os, signal, threading
+from ngramdb.database.connection import connect
+signal.signal(signal.SIGINT, signal.default_int_handler)
+with connect() as connection:
+    threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+    connection.exec_driver_sql("SELECT sum(hash(range)) FROM range(100000000000)").all()
+"""
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True).returncode == -signal.SIGINT
 
 
 def test_the_index_follows_a_chmod_of_the_store(store):

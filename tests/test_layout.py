@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
@@ -17,11 +18,12 @@ LAYERS = [
     "__init__ store",
     "semantic",
     "evaluation export generation loader demo",
-    "ingest jobs model",
+    "ingest model",
+    "jobs",
     "database index personal migrations",
     "kernel",
     "text config files options",
-    "arrays errors progress",
+    "arrays errors permissions progress",
 ]
 
 
@@ -36,16 +38,43 @@ def shipped():
     }
 
 
+def imports():
+    """Each import within the package, as the two files' paths below it."""
+    files = {name.removeprefix("ngramdb/"): path for name, path in shipped().items() if path.suffix == ".py"}
+
+    def file_of(module):
+        stem = module.replace(".", "/").removeprefix("ngramdb").lstrip("/")
+        return next(
+            (each for each in (f"{stem}.py", f"{stem}/__init__.py".lstrip("/")) if each in files), None
+        )
+
+    for name, path in files.items():
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                module = getattr(node, "module", None)
+                for imported in (f"{module}.{each.name}" if module else each.name for each in node.names):
+                    if imported.split(".")[0] == "ngramdb":
+                        yield Path(name), Path(file_of(imported) or file_of(module))
+
+
 def test_imports_point_one_way():
     depth = {name: at for at, names in enumerate(LAYERS) for name in names.split()}
-    upward = []
-    for name, path in shipped().items():
-        for node in ast.walk(ast.parse(path.read_text("utf-8") if path.suffix == ".py" else "")):
-            if isinstance(node, ast.ImportFrom) and node.module.split(".")[0] == "ngramdb":
-                parts = node.module.split(".")[1:2] or [each.name for each in node.names]
-                own = depth[name.split("/")[1].removesuffix(".py")]
-                upward += [(name, part) for part in parts if depth.get(part, depth["__init__"]) < own]
-    assert not upward
+
+    def layer(file):
+        return depth[file.parts[0].removesuffix(".py")]
+
+    assert not [(file, imported) for file, imported in imports() if layer(imported) < layer(file)]
+
+
+def test_no_two_folders_import_each_other():
+    """Nor by way of a third. A folder inside another counts by itself, and so does a top-level module."""
+    graph = TopologicalSorter()
+    for pair in imports():
+        importer, imported = (file.parent if file.parent.name else file for file in pair)
+        if importer != imported:
+            graph.add(importer, imported)
+    order = list(graph.static_order())  # raises CycleError, which names the folders
+    assert order.index(Path("jobs/cluster")) < order.index(Path("ingest"))
 
 
 def test_the_wheel_holds_the_whole_tree_and_works_outside_it(tmp_path):

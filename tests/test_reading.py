@@ -209,7 +209,7 @@ def test_records_that_span_blocks_and_shares(monkeypatch, kind, rate):
 
 
 def test_a_full_disk_is_not_blamed_on_the_input(monkeypatch):
-    from ngramdb.jobs.workers import Scratch
+    from ngramdb.jobs.scratch import Scratch
 
     monkeypatch.setattr(Scratch, "write", lambda _, name, data: Path("/dev/full").write_bytes(data))
     for name in ("a.txt", "a.csv"):

@@ -135,3 +135,33 @@ def test_a_removed_source_leaves_no_trace(build, tmp_path):
     assert store.remove("other")["rows"]["ngrams_1"] == 0
     with pytest.raises(NgramdbError, match="no source 'other'"):
         store.remove("other")
+
+
+def test_a_tilde_means_home_only_where_a_shell_would_take_it_so(monkeypatch):
+    monkeypatch.setenv("HOME", str(written("home/a.txt", "one").parent.resolve()))
+    written("~notes.txt", "two")
+    written("~/b.txt", "three")
+    store = ngramdb.Store("./~s.duckdb")
+    store.ingest(["~/a.txt", "./~notes.txt", "./~/b.txt"])
+    assert tables(store) == expected_tables("one\ntwo\nthree", 4)
+
+
+def test_a_loop_of_links_is_named_and_can_be_left_out():
+    written("x/a.txt", "one")
+    Path("x/up").symlink_to(".")
+    Path("x/ping").symlink_to("pong")
+    Path("x/pong").symlink_to("ping")
+    store = ngramdb.Store("s.duckdb")
+    with pytest.raises(NgramdbError, match=r"x/ping.*--exclude"):
+        store.ingest("x")
+    with pytest.raises(NgramdbError, match="x/ping"):
+        store.ingest("x/ping")
+    store.ingest("x", exclude=["p?ng"])
+    store.ingest(written("b.txt", "two"))
+    assert tables(store) == expected_tables("one\ntwo", 4)
+
+
+def test_two_colons_in_a_path_are_part_of_it():
+    ngramdb.Store("s.duckdb").ingest(written("c::d/a.txt", "one"), parquet="a::b/pq", scratch="e::f", order=1)
+    assert Path("a::b/pq/_ngramdb.json").exists()
+    assert not Path("a").exists() and not Path("e").exists()

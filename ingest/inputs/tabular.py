@@ -12,7 +12,7 @@ from typing import IO, Any
 
 from ngramdb.errors import NgramdbError
 from ngramdb.ingest.inputs import columns, delimited, units
-from ngramdb.ingest.sources import Request
+from ngramdb.ingest.inputs.request import Request
 
 #: Characters in one row. A row is parsed whole, so this bounds memory.
 MAX_ROW = 16_000_000

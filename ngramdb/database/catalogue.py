@@ -6,7 +6,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from ngramdb.database.schema import count_table
+from ngramdb.database.schema import count_table, table_names
 
 
 @dataclass(frozen=True)
@@ -48,13 +48,13 @@ def read_sources(connection: sa.Connection) -> list[Source]:
 
 def has_added_values(connection: sa.Connection) -> bool:
     """Whether the user has filled a column of their own in `sources` or in a count table."""
-    inspector = sa.inspect(connection)
     tables = map(count_table, range(1, read_settings(connection).order + 1))
     ours = {"sources": _sources.c.keys(), **{table: ["context", "next_word", "count"] for table in tables}}
     return any(
         connection.scalar(sa.select(sa.func.count(sa.column(name))).select_from(sa.table(table)))
-        for table in filter(inspector.has_table, ours)
-        for name in set(connection.exec_driver_sql(f"FROM {table} LIMIT 0").keys()) - set(ours[table])
+        for table in table_names(connection).intersection(ours)
+        for name in list(connection.exec_driver_sql(f"FROM {table} LIMIT 0").keys())
+        if name.lower() not in ours[table]
     )
 
 

@@ -2,26 +2,25 @@
 -- They use no WITH, which DuckDB 1.4 cannot read back from a macro that 1.5 stored.
 
 -- The last tokens of a phrase, as many as the longest context holds.
-CREATE OR REPLACE MACRO ngramdb_tail(phrase) AS
+CREATE OR REPLACE {lifetime} MACRO ngramdb_tail(phrase) AS
     list_reverse(list_reverse({tokens})[:{longest}]);
 
-CREATE OR REPLACE MACRO ngramdb_context(tokens) AS coalesce({joined}, '');
+CREATE OR REPLACE {lifetime} MACRO ngramdb_context(tokens) AS coalesce({joined}, '');
 
 -- The words seen after a phrase. C(s) includes the rows that --min-count pruned.
-CREATE OR REPLACE MACRO completions(phrase) AS TABLE
+CREATE OR REPLACE {lifetime} MACRO completions(phrase) AS TABLE
     SELECT
         next_word,
         count,
-        (sum(count) OVER () + lost)::BIGINT AS context_count,
+        (sum(count) OVER ())::BIGINT AS context_count,
         count / context_count AS ratio
-    FROM ({rows}), (
-        SELECT coalesce(sum(lost_count), 0) AS lost FROM ngramdb_pruned
-        WHERE n = len(ngramdb_tail(phrase)) + 1 AND context = ngramdb_context(ngramdb_tail(phrase))
-    )
+    FROM ({rows} UNION ALL SELECT n, context, NULL, lost_count FROM ngramdb_pruned)
+    WHERE n = len(ngramdb_tail(phrase)) + 1 AND context = ngramdb_context(ngramdb_tail(phrase))
+    QUALIFY next_word IS NOT NULL
     ORDER BY count DESC, next_word;
 
 -- A Markov chain's row for one state: the next word is the first whose cumulative exceeds a random number.
-CREATE OR REPLACE MACRO transitions(phrase) AS TABLE
+CREATE OR REPLACE {lifetime} MACRO transitions(phrase) AS TABLE
     SELECT
         next_word,
         count,

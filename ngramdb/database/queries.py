@@ -1,20 +1,21 @@
 """Read-only questions to the store: users' SQL, and `info`."""
 
+import re
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import duckdb
 import sqlalchemy as sa
-from sqlalchemy.engine.result import IteratorResult, SimpleResultMetaData
 
-from ngramdb.database import catalogue, schema, snapshot
-from ngramdb.database.connection import DATABASE_ERRORS, attach, connect, quoted, reason
+from ngramdb.database import catalogue, results, schema, snapshot
+from ngramdb.database.connection import DATABASE_ERRORS, attach, connect, is_damage, quoted, reason
 from ngramdb.errors import NgramdbError
 from ngramdb.files import Files
+from ngramdb.text.tokenisers import TOKENISERS
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 Result = sa.Result[*tuple[Any, ...]]
@@ -56,31 +57,50 @@ def _show_tables(connection: sa.Connection, path: Path, alias: str) -> None:
 def sql(files: Files, query: str, parameters: Parameters | None, others: Sequence[Path]) -> Result:
     """Rows stream from DuckDB. The store is let go after the last, so at once for a small result."""
     pages = _pages(files, query, parameters, others)
-    names = next(pages)
-    ahead = [next(pages, []), next(pages, [])]
-    return IteratorResult(SimpleResultMetaData(names), chain.from_iterable(chain(ahead, pages)))
+    return results.from_pages(next(pages), pages)
+
+
+def _numbered(query: str, values: Mapping[str, Any]) -> tuple[str, list[Any]]:
+    """A query with DuckDB's `$1` for each `:name`, and the values in that order.
+
+    DuckDB's lexer tells which colons are inside strings and comments. It counts in bytes.
+    """
+    token_starts = {start for start, _ in duckdb.tokenize(query)}
+    numbers: dict[str, int] = {}
+
+    def replace(match: re.Match[str]) -> str:
+        if match[1] not in values or len(query[: match.start()].encode()) not in token_starts:
+            return match[0]
+        return f"${numbers.setdefault(match[1], len(numbers) + 1)}"
+
+    return re.sub(r"(?<![:\w]):(\w+)", replace, query), [values[name] for name in numbers]
 
 
 def _pages(
     files: Files, query: str, parameters: Parameters | None, others: Sequence[Path]
-) -> Iterator[Sequence[Any]]:
+) -> Generator[Sequence[Any]]:
     """The column names, then pages of rows."""
     with reading(files, others) as connection:
+        settings = catalogue.read_settings(connection)
+        # An older ngramdb may have stored the macros. They cannot be made if a count table was dropped.
+        with suppress(sa.exc.ProgrammingError):
+            schema.create_macros(connection, settings.order, TOKENISERS[settings.tokens], temporary=True)
         try:
             if isinstance(parameters, Mapping):
-                result = connection.execute(sa.text(query), parameters)
-            else:
-                result = connection.exec_driver_sql(query, tuple(parameters or ()))
+                query, parameters = _numbered(query, parameters)
+            result = connection.exec_driver_sql(query, tuple(parameters or ()))
             yield list(result.keys()) if result.returns_rows else []
             if result.returns_rows:
                 yield from result.partitions(_FETCH)
         except (*DATABASE_ERRORS, sa.exc.StatementError) as error:
-            said = reason(error)
-            if "read-only mode" in said or "disabled by configuration" in said:
-                said = "sql only reads the store, and any given with --attach; else use a DuckDB client"
-            elif "ngramdb_other_" in said and "Function" in said:
-                said = "an attached store shows its tables alone; for its macros, name it with --store"
-            raise NgramdbError(said) from error
+            if is_damage(error):
+                raise
+            message = reason(error)
+            if "read-only mode" in message or "disabled by configuration" in message:
+                message = "sql only reads the store, and any given with --attach; else use a DuckDB client"
+            elif "ngramdb_other_" in message and "Function" in message:
+                message = "an attached store shows its tables alone; for its macros, name it with --store"
+            raise NgramdbError(message) from error
 
 
 def info(files: Files) -> dict[str, Any]:

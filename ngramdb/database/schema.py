@@ -1,13 +1,15 @@
 """The store's tables and macros. The fixed tables come from the Alembic revisions in `migrations/`;
 the count tables and the macros over them depend on the store's order, so they are made here."""
 
+from collections.abc import Iterable
 from importlib import resources
 from pathlib import Path
 
 import sqlalchemy as sa
 
+from ngramdb.database import phrases
 from ngramdb.errors import NgramdbError
-from ngramdb.text.tokenisers import CHAR, WORD, Tokeniser
+from ngramdb.text.tokenisers import Tokeniser
 
 REVISIONS = "ngramdb.migrations:."
 #: The newest of them.
@@ -23,9 +25,26 @@ def count_table(n: int) -> str:
     return f"ngrams_{n}"
 
 
+def table_names(connection: sa.Connection) -> set[str]:
+    """The tables and views of the database in use. DuckDB's names ignore case, so these are in lower case."""
+    query = """
+        SELECT lower(table_name) FROM information_schema.tables
+        WHERE table_catalog = current_database() AND table_schema = 'main'
+    """
+    return set(connection.exec_driver_sql(query).scalars())
+
+
+def check_names_free(connection: sa.Connection, orders: Iterable[int]) -> None:
+    """Refuse to put the counts of new orders into tables of the user's."""
+    if taken := table_names(connection).intersection(map(count_table, orders)):
+        raise NgramdbError(
+            f"a higher --order needs the name of your table {min(taken)}; rename that in a DuckDB client"
+        )
+
+
 def check_format(connection: sa.Connection, path: Path) -> str:
     """The revision of the store in use. Refuses other databases, and formats newer than ours."""
-    if not sa.inspect(connection).has_table("ngramdb_version"):
+    if "ngramdb_version" not in table_names(connection):
         raise NgramdbError(f"{path} is not an ngramdb store; name another file with --store")
     revision = str(connection.scalar(sa.text("SELECT version_num FROM ngramdb_version")))
     if revision > FORMAT:
@@ -51,21 +70,21 @@ def create_count_tables(connection: sa.Connection, order: int, tokeniser: Tokeni
             CREATE TABLE IF NOT EXISTS {count_table(n)} (
                 context VARCHAR {"USING COMPRESSION zstd" if n > 3 else ""}, next_word VARCHAR, count BIGINT
             )""")
-    typed = _WORD_TOKENS if tokeniser is WORD else _CHAR_TOKENS if tokeniser is CHAR else _SPACED_TOKENS
-    rows = " UNION ALL ".join(_ROWS.format(n=n) for n in range(1, order + 1))
+    create_macros(connection, order, tokeniser)
+
+
+def create_macros(
+    connection: sa.Connection, order: int, tokeniser: Tokeniser, *, temporary: bool = False
+) -> None:
+    """Temporary macros hide the stored ones from this connection, and need no writing to the store."""
+    rows = (f"SELECT {n} AS n, context, next_word, count FROM {count_table(n)}" for n in range(1, order + 1))
     script = resources.files(__package__).joinpath("macros.sql").read_text("utf-8")
-    joined = _CHAR_CONTEXT if tokeniser is CHAR else "array_to_string(tokens, ' ')"
-    connection.exec_driver_sql(script.format(tokens=typed, joined=joined, rows=rows, longest=order - 1))
-
-
-_SPACED_TOKENS = r"regexp_extract_all(phrase, '\S+')"
-_WORD_TOKENS = r"regexp_extract_all(replace(nfc_normalize(lower(phrase)), '’', ''''), '\S+')"
-_CHAR_TOKENS = r"regexp_extract_all(phrase, '^<s>|(?s:.)')"
-_CHAR_CONTEXT = r"""
-    CASE WHEN tokens[1] = '<s>' THEN '<s>' ELSE '' END
-    || regexp_replace(array_to_string(list_filter(tokens, lambda t: t <> '<s>'), ''), '\\*</?s>', '\\\0', 'g')
-"""
-_ROWS = """
-    SELECT next_word, count FROM ngrams_{n}
-    WHERE len(ngramdb_tail(phrase)) = {n} - 1 AND context = ngramdb_context(ngramdb_tail(phrase))
-"""
+    connection.exec_driver_sql(
+        script.format(
+            lifetime="TEMPORARY" if temporary else "",
+            tokens=phrases.tokens(tokeniser),
+            joined=phrases.context(tokeniser),
+            rows=" UNION ALL ".join(rows),
+            longest=order - 1,
+        )
+    )

@@ -4,96 +4,24 @@ Readers carry on with the old file, and a failure at any point leaves that file 
 """
 
 import os
-import shutil
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import Path
+from contextlib import contextmanager, suppress
 
 import sqlalchemy as sa
-from filelock import FileLock, Timeout
 
 from ngramdb.database import schema, snapshot
-from ngramdb.database.connection import DATABASE_ERRORS, attach, connect, reason
+from ngramdb.database.connection import attach, memory_limit
 from ngramdb.errors import NgramdbError
 from ngramdb.files import Files, Stamp, copy_access, stamp_of, sync
 from ngramdb.index import current
 from ngramdb.index.trie import Index
-from ngramdb.jobs.workers import Budget, Workers, threads
+from ngramdb.jobs.budget import Budget
+from ngramdb.jobs.failures import translate_errors
+from ngramdb.jobs.workspace import Workspace, exclusive, private_workspace
+from ngramdb.permissions import Readers
 from ngramdb.progress import Progress
 
-
-@dataclass(frozen=True)
-class Workspace:
-    """A private folder, with a connection and threads that keep their working files in it."""
-
-    folder: Path
-    connection: sa.Connection
-    workers: Workers
-
-    @property
-    def store(self) -> Path:
-        return self.folder / "new.duckdb"
-
-    @property
-    def index(self) -> Path:
-        return self.folder / "new.index"
-
-    def open_store(self) -> None:
-        attach(self.connection, self.store, "ngramdb_new", write=True)
-
-    def close_store(self) -> None:
-        self.connection.exec_driver_sql("CHECKPOINT ngramdb_new; USE memory; DETACH ngramdb_new")
-        sync(self.store)
-
-
-@contextmanager
-def translate_errors(target: Path) -> Iterator[None]:
-    """Turn the machine's failures into ours."""
-    try:
-        yield
-    except (OSError, MemoryError, *DATABASE_ERRORS) as error:
-        said = reason(error) or "out of memory"
-        if "Query interrupted" in said or "INTERRUPT" in said:
-            raise KeyboardInterrupt from error
-        remedy = (
-            "change --memory"
-            if "out of memory" in said.lower()
-            else "check the free space and the permissions"
-        )
-        raise NgramdbError(f"{target.name} was left as it was ({said[:300]}); {remedy}") from error
-    except RuntimeError as error:
-        if "Query interrupted" in str(error):  # how DuckDB reports Ctrl-C
-            raise KeyboardInterrupt from error
-        raise
-
-
-@contextmanager
-def private_workspace(parent: Path, budget: Budget, progress: Progress | None) -> Iterator[Workspace]:
-    with tempfile.TemporaryDirectory(prefix=".ngramdb-", dir=parent, ignore_cleanup_errors=True) as name:
-        folder = Path(name)
-        with connect(**budget.duckdb(folder)) as connection, threads(folder, budget, progress) as workers:
-            yield Workspace(folder, connection, workers)
-
-
-@contextmanager
-def exclusive(folder: Path, progress: Progress | None) -> Iterator[None]:
-    """Take a turn with a work folder, and clear whatever a killed run left in it."""
-    lock = FileLock(f"{folder}.lock", mode=0o666)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        if progress:
-            progress("wait for another writer", 0, 1)
-        lock.acquire()
-    try:
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(0o700, exist_ok=True)
-        yield
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
-        lock.release()
+__all__ = ["Workspace", "exclusive", "private_workspace", "publish", "rewriting", "translate_errors"]
 
 
 @contextmanager
@@ -110,12 +38,13 @@ def rewriting(files: Files, budget: Budget, progress: Progress | None) -> Iterat
                 files.wal.unlink(missing_ok=True)  # the log of a deleted store would corrupt the new one
                 yield workspace, []
                 return
-            _hold(workspace.connection, files)
-            if files.wal.exists():  # A killed client's edits go into the old file before it is replaced.
-                workspace.connection.exec_driver_sql("USE memory; DETACH ngramdb_held")
-                attach(workspace.connection, files.store, "ngramdb_held", write=True)
-                workspace.connection.exec_driver_sql("CHECKPOINT; USE memory; DETACH ngramdb_held")
+            with memory_limit(workspace.connection, budget.duckdb_memory):  # a log can hold large tables
                 _hold(workspace.connection, files)
+                if files.wal.exists():  # A killed client's edits go into the old file before it is replaced.
+                    workspace.connection.exec_driver_sql("USE memory; DETACH ngramdb_held")
+                    attach(workspace.connection, files.store, "ngramdb_held", write=True)
+                    workspace.connection.exec_driver_sql("CHECKPOINT; USE memory; DETACH ngramdb_held")
+                    _hold(workspace.connection, files)
             yield workspace, snapshot.take(workspace.connection, files, workspace.folder)
 
 
@@ -125,7 +54,8 @@ def _hold(connection: sa.Connection, files: Files) -> None:
     schema.check_format(connection, files.store)
 
 
-def publish(workspace: Workspace, index: Index, files: Files, stamp: Stamp) -> None:
+def publish(workspace: Workspace, index: Index, files: Files, stamp: Stamp, readers: Readers) -> None:
+    """Put the workspace's store in place. `readers` are those of the text that is new to it."""
     progress = workspace.workers.progress
     progress("publish", 0, 3)
     workspace.close_store()
@@ -139,6 +69,11 @@ def publish(workspace: Workspace, index: Index, files: Files, stamp: Stamp) -> N
         _hold(workspace.connection, files)
     if files.stamp() != stamp:
         raise NgramdbError(f"{files.store} changed during this write, which was dropped; run it again")
+    for path in (workspace.store, workspace.index):
+        readers.restrict(path)
+    for path in (files.weights, files.blocked):
+        with suppress(FileNotFoundError, PermissionError):  # another account's file is theirs to set
+            readers.restrict(path)
     workspace.index.replace(files.next_index)
     progress("publish", 1, 3)
     workspace.store.replace(files.store)

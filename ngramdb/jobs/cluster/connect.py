@@ -4,17 +4,18 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from ngramdb.config import MIN_MEMORY, Config
 from ngramdb.errors import NgramdbError, needs_extra
 from ngramdb.files import Files
-from ngramdb.ingest import sources
-from ngramdb.ingest.sources import File
+from ngramdb.jobs import urls
+from ngramdb.jobs.budget import Budget
 from ngramdb.jobs.cluster import shared
 from ngramdb.jobs.cluster.shared import Shared
-from ngramdb.jobs.publish import Workspace
-from ngramdb.jobs.workers import Budget, Workers
+from ngramdb.jobs.workers import Workers
+from ngramdb.jobs.workspace import Workspace
+from ngramdb.permissions import Readers
 
 #: Dask pauses a worker that uses more than this share of its memory limit.
 _USABLE = 0.8
@@ -22,6 +23,22 @@ _PROCESS = 300 * 10**6
 _THREAD = MIN_MEMORY - _PROCESS
 _SMALLEST_PART = 500_000
 _FILES_CHECKED = 32
+_ENCRYPTED = ("tls://", "wss://")
+
+
+class File(Protocol):
+    """A file that the workers are to read."""
+
+    @property
+    def fs(self) -> Any: ...
+    @property
+    def path(self) -> str: ...
+    @property
+    def size(self) -> int: ...
+    @property
+    def label(self) -> str: ...
+    @property
+    def seekable(self) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -42,15 +59,23 @@ class Cluster(Workers):
 
 @contextmanager
 def workers_for(
-    workspace: Workspace, files: Files, options: Mapping[str, Any], config: Config
+    workspace: Workspace,
+    files: Files,
+    options: Mapping[str, Any],
+    config: Config,
+    readers: Readers,
+    paths: Sequence[str] = (),
 ) -> Iterator[Workers]:
-    """The workspace's own threads, unless a cluster is asked for."""
+    """The workspace's own threads, unless a cluster is asked for.
+
+    `readers` may see the job's text. `paths` are all that the workers will open, besides scratch space.
+    """
     address = options.get("cluster") or config.settings.get("cluster", "off")
     url = None
     if "scratch" in options:
-        url = sources.located(options["scratch"], Path.cwd())
+        url = urls.located(options["scratch"], Path.cwd())
     elif "scratch" in config.settings:
-        url = sources.located(config.settings["scratch"], config.folder)
+        url = urls.located(config.settings["scratch"], config.folder)
     own = workspace.workers
 
     with ExitStack() as stack:
@@ -62,7 +87,12 @@ def workers_for(
 
         # Entered first so as to be removed last, when no task is left to write into it.
         url = url or str(workspace.folder if address == "local" else files.store.parent)
-        scratch = stack.enter_context(shared.scratch(url, files.store))
+        opened = [url, *paths]
+        if address != "local":
+            _check_encrypted([address], opened)
+        scratch = stack.enter_context(
+            shared.scratch(url, files.store, None if address == "local" else readers)
+        )
         if address == "local":
             spare = own.budget.memory - _PROCESS
             count = max(1, min(own.budget.threads, spare // MIN_MEMORY))
@@ -73,13 +103,25 @@ def workers_for(
         else:
             dask = stack.enter_context(executor.connected(address, own.progress))
             limits = dask.ready(1, executor.FIRST_WORKER_WAIT)
-            budget = spread(limits, min(dask.everywhere(_machine_memory), default=0))
+            _check_encrypted(dask.worker_addresses(), opened)
+            budget = cluster_budget(limits, min(dask.everywhere(_machine_memory), default=0))
         workers = Cluster(dask, scratch, budget, own.progress, dask.everywhere)
         check_folder(workers, scratch, "--scratch")
         yield workers
 
 
-def spread(limits: Sequence[tuple[int, int]], machine: int) -> ClusterBudget:
+def _check_encrypted(addresses: Sequence[str], paths: Sequence[str]) -> None:
+    """Tasks carry their file systems, with any keys that those were given."""
+    with_keys = next(filter(urls.carries_password, paths), None)
+    if with_keys and not all(address.startswith(_ENCRYPTED) for address in addresses):
+        raise NgramdbError(
+            f"the keys or password for {urls.public(with_keys)} would reach the workers unencrypted; "
+            "run the cluster on tls://, or take them out of the URL and fsspec's configuration, "
+            "and give S3 keys to each machine in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
+        )
+
+
+def cluster_budget(limits: Sequence[tuple[int, int]], machine: int) -> ClusterBudget:
     """From each worker's memory limit, or 0 for none, and its threads."""
     usable = [(int((limit or machine) * _USABLE), threads) for limit, threads in limits]
     memory, threads = min(usable, key=lambda each: (each[0] - _PROCESS) / each[1])
@@ -112,12 +154,13 @@ def _use_folder(folder: Shared, option: str) -> None:
     except NgramdbError as error:
         cause = str(error).rpartition("; ")[0]
         raise NgramdbError(
-            f"{cause}; give {option} a folder or an S3 URL that every worker can read and write"
+            f"{cause}; give {option} a folder or an S3 URL that every worker can read and write, "
+            "and for private text, run the workers under your own account"
         ) from None
 
 
 def check_inputs(workers: Workers, files: Sequence[File]) -> None:
-    """Fail now unless every worker sees a spread of the files as the client does."""
+    """Fail now unless every worker sees a sample of the files as the client does."""
     if isinstance(workers, Cluster) and files:
         workers.everywhere(_open_inputs, files[:: -(-len(files) // _FILES_CHECKED)])
 

@@ -17,7 +17,7 @@ from distributed.client import ClosedClientError
 from distributed.versions import VersionMismatchWarning
 
 from ngramdb.errors import NgramdbError, UsageError
-from ngramdb.ingest.inputs import remote
+from ngramdb.jobs import urls
 from ngramdb.jobs.cluster import versions
 from ngramdb.progress import Progress
 
@@ -28,15 +28,15 @@ NEXT_WORKER_WAIT = 120
 
 
 class _Call:
-    """A task, sealed: Dask neither looks for keys in its arguments nor prints them in a log."""
+    """A task, pickled early so that Dask neither looks for keys in its arguments nor logs them."""
 
     def __init__(self, work: Callable[..., Any], *arguments: Any) -> None:
-        self._versions, self._sealed = versions.here(), pickle.dumps((work, arguments))
+        self._versions, self._pickled = versions.here(), pickle.dumps((work, arguments))
 
     def __call__(self) -> Any:
         try:
             versions.check("a worker", versions.here(), self._versions)  # it may have joined late
-            work, arguments = pickle.loads(self._sealed)
+            work, arguments = pickle.loads(self._pickled)
             return work(*arguments)
         except NgramdbError as error:  # a fault in the input, which is the client's to report
             return error
@@ -94,6 +94,10 @@ class Dask(Executor):
             details = self._client.scheduler_info(n_workers=-1)["workers"]
         return [(each["memory_limit"] or 0, each["nthreads"]) for each in details.values()]
 
+    def worker_addresses(self) -> list[str]:
+        with self._translate_errors():
+            return list(self._client.nthreads())
+
     def _threads(self) -> int:
         return sum(self._client.nthreads().values())
 
@@ -146,9 +150,7 @@ def quiet() -> Iterator[None]:
 
 @contextmanager
 def connected(address: str, progress: Progress, security: Any = None) -> Iterator[Dask]:
-    label = (
-        f"the Dask scheduler at {remote.public(address if remote.is_url(address) else f'tcp://{address}')}"
-    )
+    label = f"the Dask scheduler at {urls.public(address if urls.is_url(address) else f'tcp://{address}')}"
     if "@" in address or "?" in address:
         raise UsageError(f"{label} takes no credentials in its address; set up TLS in Dask's configuration")
     with quiet():

@@ -41,7 +41,7 @@ def started(workers: int, folder: Path, progress: Progress) -> Iterator[Dask]:
             "--host", _LOOPBACK, "--protocol", "tls", "--dashboard-address", f"{_LOOPBACK}:0",
             "--tls-ca-file", str(key), "--tls-cert", str(key), "--tls-key", str(key),
             "--nthreads", "1", "--no-nanny", "--memory-limit", "0", "--death-timeout", "60",
-            "--local-directory", str(folder), "--no-dashboard", "--preload", "ngramdb.ingest.stages",
+            "--local-directory", str(folder), "--no-dashboard",
         ]  # fmt: skip
         environment = os.environ | {
             "PYTHONPATH": os.pathsep.join(sys.path),

@@ -12,8 +12,9 @@ from typing import Any
 from fsspec.implementations.local import LocalFileSystem
 
 from ngramdb.errors import NgramdbError
-from ngramdb.ingest.inputs import remote
-from ngramdb.jobs.workers import Scratch
+from ngramdb.jobs import urls
+from ngramdb.jobs.scratch import Scratch
+from ngramdb.permissions import Readers
 
 UNFINISHED = ".unfinished"
 
@@ -26,10 +27,10 @@ class Shared(Scratch):
     """
 
     def __init__(self, url: str, *below: str) -> None:
-        self.fs, root = remote.filesystem(url)
+        self.fs, root = urls.filesystem(url)
         self.root = "/".join([root.rstrip("/"), *below])
         self.is_local = isinstance(self.fs, LocalFileSystem)
-        self.label = self.root if self.is_local else remote.public(self.fs.unstrip_protocol(self.root))
+        self.label = self.root if self.is_local else urls.public(self.fs.unstrip_protocol(self.root))
 
     @property
     def _is_object_store(self) -> bool:
@@ -37,7 +38,7 @@ class Shared(Scratch):
         return bool(self.fs.async_impl)
 
     def write(self, name: str, data: Any) -> None:
-        with remote.translate_errors("write to", self.label):
+        with urls.translate_errors("write to", self.label):
             if self._is_object_store:
                 self.fs.pipe_file(self.path(name), memoryview(data).tobytes())
             else:
@@ -46,11 +47,11 @@ class Shared(Scratch):
                 self.fs.mv(self.path(aside), self.path(name))
 
     def read(self, name: str, start: int | None = None, stop: int | None = None) -> bytes:
-        with remote.translate_errors("read from", self.label):
+        with urls.translate_errors("read from", self.label):
             return super().read(name, start, stop)
 
     def discard(self, names: Iterable[str]) -> None:
-        with remote.translate_errors("remove from", self.label):
+        with urls.translate_errors("remove from", self.label):
             if not self._is_object_store:
                 super().discard(names)
             elif paths := [self.path(name) for name in names]:
@@ -58,28 +59,29 @@ class Shared(Scratch):
 
     def names(self) -> list[str]:
         """Every file in it, at any depth."""
-        with remote.translate_errors("list", self.label):
+        with urls.translate_errors("list", self.label):
             self.fs.invalidate_cache()
             return [path.removeprefix(self.root).lstrip("/") for path in self.fs.find(self.root)]
 
     def make(self, name: str = "") -> None:
         if not self._is_object_store:
-            with remote.translate_errors("make", self.label):
+            with urls.translate_errors("make", self.label):
                 self.fs.makedirs(self.path(name), exist_ok=True)
 
     def remove(self, name: str = "") -> None:
         """As far as it can be: this runs after a failure too, which it must not hide."""
-        with suppress(NgramdbError), remote.translate_errors("remove", self.label):
+        with suppress(NgramdbError), urls.translate_errors("remove", self.label):
             self.fs.invalidate_cache()
             self.fs.rm(self.path(name).rstrip("/"), recursive=True)
 
 
 @contextmanager
-def scratch(url: str, store: Path) -> Iterator[Shared]:
+def scratch(url: str, store: Path, readers: Readers | None = None) -> Iterator[Shared]:
     """Scratch space below `url`, for the holder of a store's write lock.
 
     The outer folder is named for the store, so that the next run clears what a killed one left. The inner
-    one is named by chance, so that a task left over from that run cannot write into this one.
+    one has a random name, so that a task left over from that run cannot write into this one.
+    Give the text's `readers` if the workers may run under other accounts.
     """
     owner = hashlib.sha256(os.fsencode(f"{socket.gethostname()}:{store}")).hexdigest()[:16]
     outer = Shared(url, f".ngramdb-scratch-{owner}")
@@ -87,9 +89,9 @@ def scratch(url: str, store: Path) -> Iterator[Shared]:
     outer.remove()
     try:
         if outer.is_local:
-            with remote.translate_errors("make scratch space in", str(Path(outer.root).parent)):
-                _make_private(Path(outer.root))
-                _make_private(Path(inner.root))
+            with urls.translate_errors("make scratch space in", str(Path(outer.root).parent)):
+                _make_private(Path(outer.root), readers)
+                _make_private(Path(inner.root), readers)
         inner.make()
         inner.write("probe", b"probe")
         yield inner
@@ -97,9 +99,11 @@ def scratch(url: str, store: Path) -> Iterator[Shared]:
         outer.remove()
 
 
-def _make_private(folder: Path) -> None:
-    """It will hold raw text, so the group gets in only where it may write to the folder above."""
+def _make_private(folder: Path, readers: Readers | None) -> None:
+    """It will hold raw text, so the group gets in only if it may read that, and write to the folder above."""
     folder.mkdir(0o700, parents=True)
-    if folder.parent.stat().st_mode & (stat.S_IWGRP | stat.S_IWOTH) == stat.S_IWGRP:
-        os.chown(folder, -1, folder.parent.stat().st_gid)
+    above = folder.parent.stat()
+    is_for_group = above.st_mode & (stat.S_IWGRP | stat.S_IWOTH) == stat.S_IWGRP
+    if is_for_group and readers and readers.mask(above.st_gid) & stat.S_IRGRP:
+        os.chown(folder, -1, above.st_gid)
         folder.chmod(0o770 | stat.S_ISGID)

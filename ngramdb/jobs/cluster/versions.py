@@ -1,5 +1,6 @@
 """What every machine of a cluster must have in common, for their counts to agree."""
 
+import os
 import sys
 import zlib
 from collections.abc import Mapping
@@ -17,9 +18,10 @@ _CODE = "the ngramdb code"
 
 @cache
 def here() -> dict[str, str]:
-    """Two checkouts can share a version number, so the stages' source has a checksum of its own."""
-    folders = (Path(str(resources.files(f"ngramdb.{name}"))) for name in ("ingest", "text"))
-    texts = (file.read_text("utf-8") for each in folders for file in each.rglob("*.py"))
+    """Two checkouts can share a version number, so the source has a checksum of its own."""
+    folders = os.walk(str(resources.files("ngramdb")), followlinks=True)
+    sources = (Path(folder, name) for folder, _, names in folders for name in names if name.endswith(".py"))
+    texts = (path.read_text("utf-8") for path in sources)
     return {
         "python": ".".join(map(str, sys.version_info[:2])),
         **{name: version(name) for name in PACKAGES},
