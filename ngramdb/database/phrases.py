@@ -6,13 +6,13 @@ with one stand-in for each class of characters, and another for each mark that j
 """
 
 from ngramdb.database.connection import quoted
-from ngramdb.text.tokenisers import CHAR, WHITESPACE, WORD, Tokeniser
+from ngramdb.text.tokenisers import CHAR, UNSPACED, WHITESPACE, WORD, Tokeniser
 
 #: In this order. No class holds the stand-in of one before it.
 _STAND_INS = (
     (r"\pZ|\p{Cc}|[^\P{Cf}\x{200c}\x{200d}\x{e0020}-\x{e007f}]", " "),
     (r"[\pM\x{e33}\x{eb3}]", "\u0301"),
-    (r"[\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]", "山"),
+    (f"[{UNSPACED}]", "山"),
     (r"[\p{Katakana}ー]", "カ"),
     (r"[^\PLa-zA-Z山カ]", "x"),
     (r"\p{Nd}", "0"),
