@@ -5,6 +5,7 @@ from contextlib import ExitStack
 
 import pytest
 
+import ngramdb
 from tests.serving import CORPUS, make_store, serving
 
 WORDS = [f"w{first}{second}" for first in "abcdefghijkl" for second in "abcdefghijkl"]
@@ -44,8 +45,9 @@ def test_half_sent_requests_are_closed(service):
     assert replies == {b"", b"HTTP/1.1 408"}
 
 
-def test_others_are_answered_during_the_largest_batch(service):
-    body = {"texts": ["a "] * 1000, "k": 100, "phrases": True}
+@pytest.mark.parametrize("phrases", [False, True])
+def test_others_are_answered_during_the_largest_batch(service, phrases):
+    body = {"texts": ["a "] * 1000, "k": 100, "phrases": phrases}
     with ThreadPoolExecutor(1) as pool, service.connect() as connection:
         content = service.http.build_request("POST", "/", json=body).read()
         head = b"POST /v1/complete HTTP/1.1\r\nhost: localhost\r\ncontent-type: application/json\r\n"
@@ -61,6 +63,13 @@ def test_others_are_answered_during_the_largest_batch(service):
 def test_long_runs_of_marks_are_answered(service, run):
     reply = service.http.post("/v1/complete", json={"text": run, "k": 100, "phrases": True})
     assert reply.json()["text"] == run
+
+
+def test_many_phrases_are_the_stores_although_a_worker_finds_them(service):
+    found = ngramdb.Store(service.store).complete("a w", 100, phrases=True)
+    assert "phrase" in {each.kind for each in found}
+    reply = service.http.get("/v1/complete?text=a+w&k=100&phrases=true")
+    assert reply.json()["suggestions"] == [each.as_dict() for each in found]
 
 
 def test_many_calls_of_learn_then_forget_each_show_in_the_next_prediction(service):

@@ -2,6 +2,8 @@
 
 import asyncio
 import signal
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -134,6 +136,16 @@ def test_a_failure_in_each_process_is_reported_once(tmp_path, cli):
     (tmp_path / "ngramdb.toml").write_text('filter-lists = ["missing.txt"]')
     (line,) = cli("serve", "--port", 0, "--workers", 2, status=1).stderr.splitlines()
     assert "missing.txt" in line
+
+
+def test_a_signal_during_the_launch_ends_it_quietly(tmp_path):
+    make_store(tmp_path)
+    command = [sys.executable, "-m", "ngramdb", "serve", "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        eventually(psutil.Process(process.pid).children)
+        process.terminate()
+        assert "Traceback" not in process.stderr.read()
+    assert process.returncode == 0
 
 
 class Sleeper:

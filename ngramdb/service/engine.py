@@ -5,8 +5,6 @@ from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 from typing import Any
 
-import orjson
-
 from ngramdb.errors import NgramdbError, UsageError
 from ngramdb.service import untrusted
 from ngramdb.service.failures import Refusal
@@ -17,12 +15,21 @@ from ngramdb.service.worker import Worker
 
 Options = dict[str, Any]
 
+#: Each word's phrase costs a further query of the whole text, so more would hold up the event loop.
+_MAX_QUICK_PHRASES = 10
+
+
+def is_quick(options: Options) -> bool:
+    """Whether a prediction may run on the event loop."""
+    return not (options["semantic"] or (options.get("phrases") and options["k"] > _MAX_QUICK_PHRASES))
+
 
 class Engine:
     def __init__(self, settings: ServiceSettings) -> None:
         self.settings = settings
         self.store = ServedStore(settings)
         self._slow = Worker(partial(ServedStore, settings))
+        self._phrases = Worker(partial(ServedStore, settings))
         self._semantic = Worker(partial(ServedStore, settings, settings.semantic))
         #: For learned text. Only trusted callers reach it, so no stranger can fill its queue.
         self.personal = Worker(partial(ServedStore, settings))
@@ -40,38 +47,31 @@ class Engine:
                 raise
 
     def close(self) -> None:
-        for each in (self._slow, self._semantic, self.personal, self.store):
+        for each in (self._slow, self._phrases, self._semantic, self.personal, self.store):
             each.close()
 
     def suggest_now(self, job: str, text: str, options: Options, trusted: bool) -> bytes:
-        """`predict` or `complete` by the counts, on the event loop. Returns JSON."""
+        """A quick `predict` or `complete`, as JSON."""
         if not trusted:
             untrusted.restrict(options, self.store.level)
-        return orjson.dumps({"text": text, "suggestions": getattr(self.store, job)(text, **options)})
+        return self.store.suggest_json(job, text, options)
 
     async def suggest(self, job: str, texts: list[str], options: Options, trusted: bool) -> list[bytes]:
         """JSON for each text."""
-        if options["semantic"]:
-            return await self._suggest_by_meaning(job, texts, options, trusted)
-        results = []
-        for text in texts:
-            results.append(self.suggest_now(job, text, options, trusted))
-            await asyncio.sleep(0)  # other callers get a turn between a batch's texts
-        return results
-
-    async def _suggest_by_meaning(
-        self, job: str, texts: list[str], options: Options, trusted: bool
-    ) -> list[bytes]:
-        if not self.settings.semantic:
-            raise UsageError("this service has no semantic model; start it with: ngramdb serve --semantic")
-        if len(texts) > MAX_SEMANTIC_BATCH:
-            raise UsageError(f"a semantic batch holds up to {MAX_SEMANTIC_BATCH} texts; split this one")
         if not trusted:
             untrusted.restrict(options, self.store.level)
-        found = await self._semantic.call("suggest_each", job=job, texts=texts, options=options)
-        return [
-            orjson.dumps({"text": text, "suggestions": each}) for text, each in zip(texts, found, strict=True)
-        ]
+        if options["semantic"] and not self.settings.semantic:
+            raise UsageError("this service has no semantic model; start it with: ngramdb serve --semantic")
+        if options["semantic"] and len(texts) > MAX_SEMANTIC_BATCH:
+            raise UsageError(f"a semantic batch holds up to {MAX_SEMANTIC_BATCH} texts; split this one")
+        worker, results = self._semantic if options["semantic"] else self._phrases, []
+        for text in texts:  # one at a time, so that other callers get a turn between them
+            if is_quick(options):
+                results.append(self.store.suggest_json(job, text, options))
+                await asyncio.sleep(0)
+            else:
+                results.append(await worker.call("suggest_json", job=job, text=text, options=options))
+        return results
 
     async def generate(self, options: Options, trusted: bool) -> list[str]:
         if not trusted:

@@ -7,7 +7,10 @@ from typing import Any
 from urllib.parse import unquote_to_bytes
 
 from ngramdb.service import schema
-from ngramdb.service.engine import Engine
+from ngramdb.service.engine import Engine, is_quick
+
+#: A longer body is most likely a batch, which would be parsed here only to be parsed again by its route.
+_MAX_BODY = 50_000
 
 _JOBS: dict[tuple[str, str], tuple[str, Any]] = {
     ("GET", "/v1/predict"): ("predict", schema.PredictQuery.__pydantic_validator__),
@@ -20,7 +23,7 @@ _JOBS: dict[tuple[str, str], tuple[str, Any]] = {
 def answer(engine: Engine, method: str, path: str, query: bytes, body: bytes, trusted: bool) -> bytes | None:
     """The reply, as JSON."""
     found = _JOBS.get((method, path))
-    if not found:
+    if not found or len(body) > _MAX_BODY:
         return None
     job, validator = found
     try:
@@ -30,7 +33,7 @@ def answer(engine: Engine, method: str, path: str, query: bytes, body: bytes, tr
     except ValueError:
         return None
     options = vars(request)
-    if options["semantic"] or (method == "POST" and "texts" in request.model_fields_set):
+    if not is_quick(options) or (method == "POST" and "texts" in request.model_fields_set):
         return None
     options.pop("texts", None)
     return engine.suggest_now(job, options.pop("text"), options, trusted)

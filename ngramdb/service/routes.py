@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any
 
+import orjson
 from fastapi import APIRouter, Depends, Query, Request, Response
 
 from ngramdb.service import metrics, schema
@@ -47,7 +48,7 @@ async def _suggest(request: Request, job: str, asked: schema.Options) -> Respons
     options, is_batch = dict(asked), "texts" in asked.model_fields_set
     text, texts = options.pop("text"), options.pop("texts", [])
     results = await _engine(request).suggest(job, texts if is_batch else [text], options, request["trusted"])
-    return reply(b'{"results":[%b]}' % b",".join(results) if is_batch else results[0])
+    return reply({"results": list(map(orjson.Fragment, results))} if is_batch else results[0])
 
 
 @router.get("/v1/predict", response_model=schema.Suggested)

@@ -2,9 +2,10 @@
 
 from typing import Any
 
+import orjson
+
 from ngramdb.errors import NgramdbError, UsageError
 from ngramdb.files import Files
-from ngramdb.model.suggestion import Suggestion
 from ngramdb.options import FILTER
 from ngramdb.service import untrusted
 from ngramdb.service.background import BackgroundLoader
@@ -21,9 +22,9 @@ class ServedStore(Store):
             settings.store, settings.config, semantic=semantic, filter=self.level, loader=self.loader
         )
 
-    def suggest_each(self, job: str, texts: list[str], options: dict[str, Any]) -> list[list[Suggestion]]:
-        """`predict` or `complete` for several texts, in one trip to a worker."""
-        return [getattr(self, job)(text, **options) for text in texts]
+    def suggest_json(self, job: str, text: str, options: dict[str, Any]) -> bytes:
+        """`job` is `predict` or `complete`."""
+        return orjson.dumps({"text": text, "suggestions": getattr(self, job)(text, **options)})
 
     def score_for(self, trusted: bool, **options: Any) -> dict[str, Any]:
         if not trusted:

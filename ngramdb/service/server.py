@@ -38,7 +38,11 @@ def serve(settings: ServiceSettings, announce: Callable[[str], None]) -> None:
 
     def await_launch(address: str, port: int) -> None:
         for _ in range(settings.workers):
-            if failure := reports.recv():
+            try:
+                failure = reports.recv()
+            except EOFError:  # the service was stopped while it launched
+                return
+            if failure:
                 failures.append(failure)
                 os.kill(os.getpid(), signal.SIGTERM)
                 return
