@@ -10,7 +10,7 @@ import numpy as np
 
 from ngramdb.arrays import Array, narrow
 from ngramdb.ingest.chunks import Chunk, Trie, count_of_counts
-from ngramdb.ingest.partition import Layout, Part, gather, read_bits
+from ngramdb.ingest.partition import Layout, Part, gather
 from ngramdb.ingest.sorting import changes, sort_order
 from ngramdb.ingest.vocabulary import Vocabulary
 from ngramdb.jobs.workers import Scratch
@@ -65,11 +65,13 @@ def _levels(
     size, cells = len(windows), windows.ravel()
     lowest = int(layout.bounds[part.number]) >> 32
     previous = np.empty(size, np.uint32)
-    before = read_bits(windows, *layout.field(layout.order))
-    kernel.link_equal(before.data, np.zeros(layout.size, np.uint32).data, previous.data)
+    last_rows = np.zeros(layout.size, np.uint32)
+    kernel.link_tokens_before(
+        cells.data, layout.width, *layout.field(layout.order), last_rows.data, previous.data
+    )
 
     states, words = np.zeros(size, np.uint8), np.empty(size, np.uint32)
-    counts, weights = before.view(np.int64), np.empty(size, np.int64)
+    counts, weights = np.empty(size, np.int64), np.empty(size, np.int64)
     found = states[0] = 1
     for n in range(1, layout.order + 1):
         fanouts = np.zeros(found, np.uint32)

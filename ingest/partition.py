@@ -13,7 +13,7 @@ import numpy as np
 
 from ngramdb.arrays import Array
 from ngramdb.ingest import tokenise
-from ngramdb.ingest.sorting import changes, digit_bits, order_by_digits
+from ngramdb.ingest.sorting import changes, sorted_windows
 from ngramdb.ingest.vocabulary import FormNumbers, NumberedBlock, Vocabulary
 from ngramdb.jobs.workers import Scratch
 from ngramdb.kernel import windows as kernel
@@ -165,31 +165,11 @@ def gather(scratch: Scratch, layout: Layout, part: Part) -> tuple[Array, Array]:
         if size > room:
             windows, times = _merged(np.concatenate(held), times)
             held, size, room = [windows], len(windows), max(room, 2 * len(windows))
-    return _sorted(np.concatenate(held), times, layout.field(layout.order)[0])
-
-
-def read_bits(windows: Array, first: int, stop: int) -> Array:
-    digits = np.empty(len(windows), np.uint64)
-    kernel.read_bits(windows.ravel().data, windows.shape[1], first, stop, digits.data)
-    return digits
-
-
-def _sorted(windows: Array, times: Array, bits: int) -> tuple[Array, Array]:
-    """Windows in the order of their first `bits` bits. Those past the end of `times` occur once each."""
-    size, width = windows.shape
-    step = digit_bits(size)
-    order = order_by_digits(
-        size, (read_bits(windows, max(0, stop - step), stop) for stop in range(bits, 0, -step))
-    )
-    if len(times):
-        times = np.pad(times, (0, size - len(times)), constant_values=1)[order]
-    taken = np.empty_like(windows)
-    kernel.take_rows(windows.ravel().data, width, order.data, taken.ravel().data)
-    return taken, times
+    return sorted_windows(np.concatenate(held), times, layout.field(layout.order)[0])
 
 
 def _merged(windows: Array, times: Array) -> tuple[Array, Array]:
-    windows, times = _sorted(windows, times, 32 * windows.shape[1])
+    windows, times = sorted_windows(windows, times, 32 * windows.shape[1])
     firsts = np.flatnonzero(np.any(list(map(changes, windows.T)), axis=0))
     times = np.add.reduceat(times, firsts) if len(times) else np.diff(firsts, append=len(windows))
     return windows[firsts], times

@@ -64,7 +64,7 @@ def joined_lines(lines: pa.Array) -> str:
 
 
 def _bytes(records: pa.Array) -> tuple[Array, Array]:
-    """The records' text, padded as `number_spans` needs it, and their offsets in it."""
+    """The records' text, padded as the kernel needs it, and their offsets in it."""
     _, offsets, data = records.cast(TEXT).buffers()
     lines = np.frombuffer(offsets, np.int64)[records.offset :][: len(records) + 1]
     size = lines[-1] - lines[0]

@@ -5,7 +5,6 @@ A form has a place in each block that holds it, a number in the whole corpus, an
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -25,8 +24,6 @@ from ngramdb.text.tokenisers import WORD, Tokeniser
 STRIDE = 1021
 #: The fewest forms of blocks that are added to the corpus's forms at a time.
 BATCH = 500_000
-
-_is_abbreviation = lru_cache(1 << 16)(prose.is_abbreviation)
 
 
 @dataclass(frozen=True)
@@ -99,7 +96,9 @@ def _count_forms(forms: pa.Array, tokens: Array) -> tuple[Array, Array]:
     stop = pc.index(forms, ".").as_py()
     is_abbreviation = np.zeros(len(forms), bool)
     is_abbreviation[tokens[np.flatnonzero(tokens[1:] == stop)]] = True
-    is_abbreviation[is_abbreviation] = list(map(_is_abbreviation, forms.filter(is_abbreviation).to_pylist()))
+    is_abbreviation[is_abbreviation] = list(
+        map(prose.is_abbreviation, forms.filter(is_abbreviation).to_pylist())
+    )
     counts, inside = np.zeros((2, len(forms)), np.int32)
     marks, abbreviations = is_mark.view(np.uint8), is_abbreviation.view(np.uint8)
     count_forms(tokens.data, marks.data, stop, abbreviations.data, counts.data, inside.data)

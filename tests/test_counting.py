@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ngramdb
-from ngramdb.ingest import assemble, count, partition, pieces, read, tokenise, vocabulary
+from ngramdb.ingest import assemble, count, partition, pieces, read, sorting, tokenise, vocabulary
 from ngramdb.ingest.sorting import sort_order
 from ngramdb.jobs.workers import Budget
 from ngramdb.text.tokenisers import TOKENISERS, WHITESPACE, WORD
@@ -36,6 +36,7 @@ def test_how_the_work_is_cut_changes_nothing(build, monkeypatch, min_count):
     whole = build(text, min_count=min_count)
     monkeypatch.setattr(read, "BLOCK", 3000)
     monkeypatch.setattr(vocabulary, "STRIDE", 7)
+    monkeypatch.setattr(sorting, "CACHED_ROWS", 20)
     monkeypatch.setattr(partition, "RUN", 256)
     monkeypatch.setattr(vocabulary, "BATCH", 50)
     monkeypatch.setattr(assemble, "_CHUNK", 500)
@@ -121,11 +122,12 @@ def uncompiled(name):
 def test_the_uncompiled_kernel_counts_alike(build, monkeypatch):
     text = zipf_text(4)[:4000] + "\n“Well-meaning,” said Mr. Ångström--internationally.\n" * 200
     monkeypatch.setattr(vocabulary, "STRIDE", 7)
+    monkeypatch.setattr(sorting, "CACHED_ROWS", 20)
     monkeypatch.setattr(Budget, "part_size", lambda *_: 50)
     expected = index_body(build(text, order=6, min_count=3))
     monkeypatch.setattr(pieces, "kernel", uncompiled("pieces"))
     monkeypatch.setattr(vocabulary, "count_forms", uncompiled("forms").count_forms)
-    for stage in (partition, count):
+    for stage in (partition, sorting, count):
         monkeypatch.setattr(stage, "kernel", uncompiled("windows"))
     assert index_body(build(text, order=6, min_count=3)) == expected
 

@@ -7,7 +7,7 @@ cdef uint64_t _ALL_BITS, _GOLDEN_RATIO
 @cython.locals(found=int64_t, line=int64_t, at=int64_t, byte=uint8_t, is_space=int64_t, was_space=int64_t)
 cpdef void cut_at_spaces(const uint8_t[::1] text, const int64_t[::1] lines, int32_t[::1] edges, int32_t[::1] offsets)
 
-cdef int _kind(const uint8_t[::1] text, int64_t at, const uint8_t[::1] kinds) except -1 nogil
+cdef int _code_point(int first, int second, int third) noexcept nogil
 
 @cython.locals(
     found=int64_t, piece=int64_t, at=int64_t, end=int64_t, following=int64_t, kind=int,

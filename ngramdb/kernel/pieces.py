@@ -2,6 +2,9 @@
 
 Spans of text are held as `edges`: span i has the bytes from edges[2 * i] to edges[2 * i + 1].
 Lists of lists are held as items and `offsets`: list i has the items from offsets[i] to offsets[i + 1].
+
+Bounds checks are off in `number_spans`, where they take a third of the time. Its spans come from the
+functions that cut them, which are checked.
 """
 
 import cython
@@ -39,12 +42,11 @@ def cut_at_spaces(text: memoryview, lines: memoryview, edges: memoryview, offset
             offsets[line + 1] = found >> 1
 
 
-def _kind(text: memoryview, at: int, kinds: memoryview) -> int:
-    if text[at] < 0x80:
-        return kinds[text[at]]
-    if text[at] == 0xE2 and text[at + 1] == 0x80:
-        return kinds[0x2000 + (text[at + 2] & 0x3F)]
-    return _other
+def _code_point(first: int, second: int, third: int) -> int:
+    """The character that these bytes start with, if it is ASCII, a dash or a quotation mark; else 0."""
+    if first < 0x80:
+        return first
+    return 0x2000 + (third & 0x3F) if first == 0xE2 and second == 0x80 else 0
 
 
 def cut_at_marks(
@@ -59,6 +61,7 @@ def cut_at_marks(
     """Fill in a list of spans for each piece: its words, and the runs of marks around them.
 
     A piece that the kinds of its characters do not settle is left as one span, which is no word.
+    `text` has two bytes to spare.
     """
     with cython.nogil:
         found = 0
@@ -67,7 +70,7 @@ def cut_at_marks(
             at, end = pieces[2 * piece], pieces[2 * piece + 1]
             is_settled, after_stop, in_word = end - at <= longest, False, False
             while is_settled and at < end:
-                kind = _kind(text, at, kinds)
+                kind = kinds[_code_point(text[at], text[at + 1], text[at + 2])]
                 following = at + (1 if text[at] < 0x80 else 3)
                 is_settled = kind != _other and not (after_stop and kind <= _joiner)
                 after_stop = after_stop or kind == _stop
@@ -76,7 +79,7 @@ def cut_at_marks(
                     kind == _joiner
                     and in_word
                     and following < end
-                    and _kind(text, following, kinds) == _letter
+                    and kinds[_code_point(text[following], 0, 0)] == _letter
                 )
                 if in_word != was_in_word or found == offsets[piece]:
                     edges[2 * found] = at
@@ -90,6 +93,7 @@ def cut_at_marks(
             offsets[piece + 1] = found
 
 
+@cython.boundscheck(False)  # type: ignore[no-untyped-call]
 def _eight_bytes(text: memoryview, at: int, end: int) -> int:
     """The bytes from `at` as one number: eight of them, or as many as come before `end`."""
     shift = (at & 7) << 3
@@ -97,6 +101,7 @@ def _eight_bytes(text: memoryview, at: int, end: int) -> int:
     return (low >> shift | high << 1 << (63 - shift)) & _ALL_BITS >> (64 - 8 * min(end - at, 8))
 
 
+@cython.boundscheck(False)  # type: ignore[no-untyped-call]
 def number_spans(
     text: memoryview,
     edges: memoryview,

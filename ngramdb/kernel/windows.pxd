@@ -4,7 +4,10 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 cdef uint64_t _CELL, _ALL_BITS
 cdef uint8_t _NEW, _ENDED
 
-@cython.locals(window=int64_t, first=uint64_t, pair=uint64_t, part=int64_t, step=int64_t)
+@cython.locals(found=int64_t, step=int64_t)
+cdef int64_t _range_of(const uint64_t[::1] bounds, uint64_t key) noexcept nogil
+
+@cython.locals(window=int64_t, first=uint64_t, pair=uint64_t, part=int64_t)
 cpdef void find_parts(
     const uint32_t[::1] stream, uint64_t start, uint64_t end, const uint64_t[::1] bounds,
     uint32_t[::1] parts, int64_t[::1] sizes,
@@ -18,17 +21,35 @@ cpdef void pack(
     int64_t order, int64_t first_bits, int64_t bits, int64_t[::1] places, uint32_t[::1] cells,
 )
 
-@cython.locals(high=int64_t, middle=int64_t, low=int64_t, unwanted=int64_t, mask=uint64_t, row=int64_t, digit=uint64_t)
-cpdef void read_bits(const uint32_t[::1] cells, int64_t width, int64_t first, int64_t stop, uint64_t[::1] digits)
+@cython.locals(
+    high=int64_t, middle=int64_t, low=int64_t, unwanted=int64_t, mask=uint64_t, row_mask=uint64_t, row=int64_t,
+    key=uint64_t,
+)
+cpdef void sort_keys(
+    const uint32_t[::1] cells, int64_t width, int64_t first, int64_t stop, int64_t row_bits, uint64_t[::1] keys
+)
 
-@cython.locals(at=int64_t, first=int64_t, cell=int64_t)
-cpdef void take_rows(const uint32_t[::1] cells, int64_t width, const int64_t[::1] rows, uint32_t[::1] taken)
+@cython.locals(row=int64_t, group=int64_t, place=int64_t, cell=int64_t)
+cpdef void deal_rows(
+    const uint32_t[::1] cells, int64_t width, const uint64_t[::1] bounds, uint64_t[::1] keys, int64_t[::1] places,
+    uint32_t[::1] dealt,
+)
 
-@cython.locals(row=int64_t)
-cpdef void link_equal(const uint64_t[::1] ids, uint32_t[::1] last_rows, uint32_t[::1] previous)
+@cython.locals(mask=uint64_t, at=int64_t, first=int64_t, cell=int64_t)
+cpdef void take_rows(
+    const uint32_t[::1] cells, int64_t width, int64_t row_bits, const uint64_t[::1] keys, uint32_t[::1] taken
+)
+
+@cython.locals(row=int64_t, before=uint64_t)
+cpdef void link_tokens_before(
+    const uint32_t[::1] cells, int64_t width, int64_t first, int64_t stop, uint32_t[::1] last_rows,
+    uint32_t[::1] previous,
+)
+
+cdef uint64_t _id_of(uint64_t high, uint64_t low, int64_t first, int64_t stop) noexcept nogil
 
 @cython.locals(
-    high=int64_t, low=int64_t, unwanted=int64_t, mask=uint64_t, is_weighted=bint, context=int64_t, gram=int64_t,
+    high=int64_t, low=int64_t, is_weighted=bint, context=int64_t, gram=int64_t,
     word=uint64_t, word_above=uint64_t, first_row=int64_t, fanout=int64_t, count=int64_t, weight=int64_t,
     row=int64_t, state=int64_t, is_new=int64_t,
 )

@@ -2,9 +2,13 @@
 
 A window is an n-gram of the highest order, and then the token before it. Its ids are packed end to end
 into a row of 32-bit cells, highest bit first, so that rows sort as their n-grams do. The first id is
-stored less the lowest first id of its part, in `first_bits` bits; the others take `bits` each.
+stored less the lowest first id of its part, in `first_bits` bits; the others take `bits` each. A row
+has `width` cells.
 
 Where `times` says how often each window occurs, an empty one means once each.
+
+Bounds checks are off only in loops where they take a fifth of the time or more, and where no id, whatever
+its value, can put an index out of range.
 """
 
 import cython
@@ -15,6 +19,16 @@ _ALL_BITS = 2**64 - 1
 # The bits of a row's state, at the order last counted.
 _NEW = 1  # it is the first row of its n-gram
 _ENDED = 2  # its record has ended, so it has no longer n-gram
+
+
+@cython.boundscheck(False)  # type: ignore[no-untyped-call]
+def _range_of(bounds: memoryview, key: int) -> int:
+    """The last of the sorted bounds that is not above the key. Their number is a power of two."""
+    found, step = 0, len(bounds) >> 1
+    while step:  # a binary search with no branch to mispredict
+        found += step * (bounds[found + step] <= key)
+        step >>= 1
+    return found
 
 
 def find_parts(
@@ -28,10 +42,7 @@ def find_parts(
         for window in range(len(parts)):
             first = stream[window + 1]
             pair = (start if first == end else first) << 32 | stream[window + 2]
-            part, step = 0, len(bounds) >> 1
-            while step:  # a binary search with no branch to mispredict
-                part += step * (bounds[part + step] <= pair)
-                step >>= 1
+            part = _range_of(bounds, pair)
             parts[window] = part
             sizes[part] += 1
 
@@ -65,37 +76,71 @@ def pack(
             places[part] = place + 1
 
 
-def read_bits(cells: memoryview, width: int, first: int, stop: int, digits: memoryview) -> None:
-    """Fill in each row's bits from `first` to `stop`, which are fewer than 64. A row has `width` cells."""
+def sort_keys(cells: memoryview, width: int, first: int, stop: int, row_bits: int, keys: memoryview) -> None:
+    """Fill in each row's bits from `first` to `stop`, above `row_bits` bits of the row's number."""
     with cython.nogil:
         high, low, unwanted, mask = first >> 5, (stop - 1) >> 5, -stop & 31, _ALL_BITS >> (64 - stop + first)
-        middle = max(high, low - 1)
-        for row in range(len(digits)):
-            digit = cells[row * width + high]
-            digit = digit << 32 | cells[row * width + middle]
-            digits[row] = (digit << (32 - unwanted) | cells[row * width + low] >> unwanted) & mask
+        middle, row_mask = max(high, low - 1), _ALL_BITS >> 1 >> (63 - row_bits)
+        for row in range(len(keys)):
+            key = cells[row * width + high]
+            key = key << 32 | cells[row * width + middle]
+            key = (key << (32 - unwanted) | cells[row * width + low] >> unwanted) & mask
+            keys[row] = key << row_bits | row & row_mask
 
 
-def take_rows(cells: memoryview, width: int, rows: memoryview, taken: memoryview) -> None:
-    """As NumPy's `take`, which is slow for short rows."""
+def deal_rows(
+    cells: memoryview, width: int, bounds: memoryview, keys: memoryview, places: memoryview, dealt: memoryview
+) -> None:
+    """Copy the rows, grouped by the range that their keys lie in. Each key becomes its row's new place.
+
+    `places` starts as zeros, and ends as the row that each range stops at.
+    """
     with cython.nogil:
-        for at in range(len(rows)):
-            first = rows[at] * width
+        for row in range(len(keys)):
+            group = keys[row] = _range_of(bounds, keys[row])
+            places[group] += 1
+        place = 0
+        for group in range(len(places)):
+            places[group], place = place, place + places[group]
+        for row in range(len(keys)):
+            group = keys[row]
+            place = keys[row] = places[group]
+            places[group] += 1
+            for cell in range(width):
+                dealt[place * width + cell] = cells[row * width + cell]
+
+
+@cython.boundscheck(False)  # type: ignore[no-untyped-call]
+def take_rows(cells: memoryview, width: int, row_bits: int, keys: memoryview, taken: memoryview) -> None:
+    """Copy the rows in the order that their sort keys now have."""
+    with cython.nogil:
+        mask = _ALL_BITS >> (64 - row_bits)
+        for at in range(len(keys)):
+            first = (keys[at] & mask) * width
             for cell in range(width):
                 taken[at * width + cell] = cells[first + cell]
 
 
-def link_equal(ids: memoryview, last_rows: memoryview, previous: memoryview) -> None:
-    """Note for each row the nearest row above with the same id, counted from 1, or else 0.
+def link_tokens_before(
+    cells: memoryview, width: int, first: int, stop: int, last_rows: memoryview, previous: memoryview
+) -> None:
+    """Note for each row the nearest row above with the same token before, counted from 1, or else 0.
 
-    `last_rows` has a zero for each id.
+    That token is in the bits from `first` to `stop`. `last_rows` has a zero for each word.
     """
     with cython.nogil:
-        for row in range(len(ids)):
-            previous[row] = last_rows[ids[row]]
-            last_rows[ids[row]] = row + 1
+        for row in range(len(previous)):
+            before = _id_of(cells[row * width + (first >> 5)], cells[row * width + width - 1], first, stop)
+            previous[row] = last_rows[before]
+            last_rows[before] = row + 1
 
 
+def _id_of(high: int, low: int, first: int, stop: int) -> int:
+    """The id in a row's bits from `first` to `stop`, given the cells that it starts and ends in."""
+    return (high << 32 | low) >> (-stop & 31) & _ALL_BITS >> (64 - stop + first)
+
+
+@cython.boundscheck(False)  # type: ignore[no-untyped-call]
 def count_level(
     cells: memoryview,
     width: int,
@@ -117,7 +162,7 @@ def count_level(
     tokens seen before it (Chen and Goodman, 1998, §3). Returns the number of distinct n-grams.
     """
     with cython.nogil:
-        high, low, unwanted, mask = first >> 5, (stop - 1) >> 5, -stop & 31, _ALL_BITS >> (64 - stop + first)
+        high, low = first >> 5, (stop - 1) >> 5
         is_weighted = len(times) > 0
         context = gram = -1
         word_above = first_row = fanout = count = weight = 0
@@ -128,8 +173,7 @@ def count_level(
             if state & _ENDED:
                 states[row] = _ENDED
                 continue
-            word = cells[row * width + high]
-            word = (word << 32 | cells[row * width + low]) >> unwanted & mask
+            word = _id_of(cells[row * width + high], cells[row * width + low], first, stop)
             # A branch would often be mispredicted, so `& (is_new - 1)` resets a sum, or else keeps it.
             fanout &= is_new - 1
             is_new |= word != word_above
