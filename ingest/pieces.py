@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ngramdb import arrays
 from ngramdb.arrays import TEXT, Array
 from ngramdb.kernel import pieces as kernel
 from ngramdb.text.markers import BREAK
@@ -97,20 +98,23 @@ def _split_pieces(text: Array, pieces: Array, tokeniser: Tokeniser) -> tuple[pa.
         text.data, pieces.ravel().data, kinds.data, MAX_TOKEN, spans.ravel().data, is_word.data, offsets.data
     )
     numbers, firsts = _numbered(text, spans[: offsets[-1]])
-    is_word = is_word[firsts].view(bool)
-    words, others = _strings(text, spans[firsts[is_word]]), _strings(text, spans[firsts[~is_word]])
+    forms, tokens = _split_spans(text, spans[firsts], is_word[firsts].view(bool), tokeniser)
+    return forms, Lists(numbers, offsets).expanded(tokens)
 
+
+def _split_spans(text: Array, spans: Array, is_word: Array, tokeniser: Tokeniser) -> tuple[pa.Array, Lists]:
+    """The distinct forms, and each span's tokens. A word is its own one token."""
+    words, others = _strings(text, spans[is_word]), _strings(text, spans[~is_word])
     parted = pa.array(tokeniser.split(f"{BREAK}{joined_lines(others)}{BREAK}"), TEXT)
     forms = pa.concat_arrays([parted, words]).dictionary_encode()
     ids = forms.indices.to_numpy()
-    breaks = np.flatnonzero(ids == 0)[: len(others) + 1]
-    # The lists of tokens are those of the other spans, and then one for each word.
-    ends = np.append(
-        breaks - np.arange(len(breaks)), np.count_nonzero(ids[: len(parted)]) + np.arange(1, len(words) + 1)
-    )
-    places = np.where(is_word, len(others) + is_word.cumsum(), (~is_word).cumsum()).astype(np.int32) - 1
-    tokens = Lists(ids[ids != 0], ends.astype(np.int32))
-    return forms.dictionary, Lists(places[numbers], offsets).expanded(tokens)
+    breaks = np.flatnonzero(ids == 0)
+
+    starts, sizes = np.empty(len(spans), np.int64), np.ones(len(spans), np.int64)
+    starts[is_word] = np.arange(len(parted), len(ids))
+    starts[~is_word], sizes[~is_word] = breaks[: len(others)] + 1, np.diff(breaks)[: len(others)] - 1
+    offsets = np.append(0, sizes.cumsum()).astype(np.int32)
+    return forms.dictionary, Lists(ids[arrays.spans(starts, sizes)], offsets)
 
 
 def _strings(text: Array, spans: Array) -> pa.Array:
