@@ -26,6 +26,7 @@ DIRECTIVES = {
     "initializedcheck": False,
     "wraparound": False,
     "auto_pickle": False,
+    "show_performance_hints": False,
 }
 
 COMPILER = (os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc").split()[0]

@@ -17,7 +17,7 @@ import numpy as np
 import pyarrow as pa
 
 from ngramdb.arrays import Array
-from ngramdb.jobs.workers import Scratch
+from ngramdb.jobs.scratch import Scratch
 
 LOST = ("lost_count", "lost_weight", "lost_repeats")
 

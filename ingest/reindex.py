@@ -28,8 +28,11 @@ from ngramdb.ingest.assemble import assemble
 from ngramdb.ingest.chunks import Chunk, Trie
 from ngramdb.ingest.scan import BadTables, Rows, Scan, UnknownWords
 from ngramdb.ingest.sorting import changes, sort_order
-from ngramdb.jobs.publish import Workspace, exclusive, private_workspace, translate_errors
-from ngramdb.jobs.workers import Budget, Scratch, Workers, pack
+from ngramdb.jobs.budget import Budget
+from ngramdb.jobs.failures import translate_errors
+from ngramdb.jobs.scratch import Scratch, pack
+from ngramdb.jobs.workers import Workers
+from ngramdb.jobs.workspace import Workspace, exclusive, private_workspace
 from ngramdb.progress import Progress
 from ngramdb.text.markers import END, START
 from ngramdb.text.tokenisers import TOKENISERS, Tokeniser

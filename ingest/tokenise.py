@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from ngramdb.arrays import TEXT, Array, narrow, spans
 from ngramdb.ingest import pieces, sample
 from ngramdb.ingest.read import Block
-from ngramdb.jobs.workers import Scratch, pack
+from ngramdb.jobs.scratch import Scratch, pack
 from ngramdb.text.markers import BREAK
 from ngramdb.text.tokenisers import CHAR, Tokeniser
 

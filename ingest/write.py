@@ -13,7 +13,7 @@ from ngramdb.database.catalogue import Source
 from ngramdb.index.index import Index
 from ngramdb.index.rows import ROWS, NgramDecoder, table_rows, unpack
 from ngramdb.ingest.chunks import Trie
-from ngramdb.jobs.workers import Scratch
+from ngramdb.jobs.scratch import Scratch
 from ngramdb.progress import Progress
 
 _PIECE = 256

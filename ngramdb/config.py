@@ -7,11 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ngramdb.errors import NgramdbError, UsageError
-from ngramdb.options import FILTERS as FILTERS
-from ngramdb.options import MAX_ORDER as MAX_ORDER
-from ngramdb.options import MIN_MEMORY as MIN_MEMORY
+from ngramdb.files import expanded
 from ngramdb.options import SETTINGS, STORE, Option
-from ngramdb.options import parse_size as parse_size
 
 FILENAME = "ngramdb.toml"
 
@@ -24,7 +21,7 @@ PathLike = str | os.PathLike[str]
 
 def expand(path: PathLike) -> Path:
     """An absolute path. A leading ~ is a home folder only where there is such a user, as in a shell."""
-    return Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 - pathlib's raises, even for ./~name
+    return expanded(path).absolute()
 
 
 @dataclass(frozen=True)
@@ -53,7 +50,7 @@ class Config:
         return self.settings.get(option.name, option.default)
 
     def path(self, name: str) -> Path:
-        return self.folder / os.path.expanduser(name)  # noqa: PTH111 - as in `expand`
+        return self.folder / expanded(name)
 
 
 def _read_variables() -> dict[str, Any]:

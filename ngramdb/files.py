@@ -10,9 +10,10 @@ Stamp = list[int]
 class Files:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         #: Links are resolved, so that a write replaces the store and not a link to it.
-        self.store = Path(path).expanduser().resolve()
+        self.store = Path(os.path.realpath(expanded(path)))
         folder, name = self.store.parent, self.store.name
-        self.wal = folder / f"{name}.wal"
+        stem, mark, query = str(self.store).partition("?")  # DuckDB takes a ? to start a URL's query
+        self.wal = Path(f"{stem}.wal{mark}{query}")
         self.index = folder / f"{name}.index"
         self.personal = folder / f"{name}.personal"
         self.blocked = folder / f"{name}.blocked"
@@ -47,8 +48,13 @@ class Files:
         return stamp + stamp_of(self._wal) if os.access(self._wal, os.F_OK) else stamp
 
 
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """A path with `~` expanded as a shell would. `Path.expanduser` fails on `./~notes.txt`."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def user_cache() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "ngramdb")  # noqa: PTH111
+    return expanded(os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "ngramdb"
 
 
 def stamp_of(path: str) -> Stamp:

@@ -17,7 +17,6 @@ from ngramdb import NgramdbError, UsageError
 from ngramdb.model import search
 from ngramdb.semantic import causal, features, lexicon, passage, weights
 from ngramdb.semantic.passage import Passage
-from ngramdb.store.suggesting import SEMANTIC_MODEL
 
 THIRSTY = "the dog was thirsty, so I filled his bowl with "
 CORPUS = (

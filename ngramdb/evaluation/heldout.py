@@ -18,7 +18,9 @@ from ngramdb.files import Files
 from ngramdb.ingest import read, sources, tokenise
 from ngramdb.ingest.read import Block
 from ngramdb.ingest.sources import File, Request
-from ngramdb.jobs.workers import Budget, Scratch, Workers, threads
+from ngramdb.jobs.budget import Budget
+from ngramdb.jobs.scratch import Scratch
+from ngramdb.jobs.workers import Workers, threads
 from ngramdb.progress import Progress
 from ngramdb.text.prose import is_wordlike
 from ngramdb.text.tokenisers import WORD, Tokeniser

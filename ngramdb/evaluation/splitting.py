@@ -12,7 +12,7 @@ from ngramdb.errors import NgramdbError
 from ngramdb.evaluation import heldout
 from ngramdb.ingest import sample
 from ngramdb.ingest.read import Block
-from ngramdb.jobs.workers import Scratch
+from ngramdb.jobs.scratch import Scratch
 
 #: A longer record is cut between words, so that a text on one line can be split too.
 LONGEST = 10_000

@@ -11,7 +11,7 @@ import numpy as np
 from ngramdb.arrays import Array
 from ngramdb.evaluation import heldout
 from ngramdb.ingest.sample import STRETCH
-from ngramdb.jobs.workers import Scratch
+from ngramdb.jobs.scratch import Scratch
 from ngramdb.text.tokenisers import CHAR, Tokeniser
 
 #: The most characters of a record that a prediction is shown.

@@ -9,8 +9,8 @@ from pathlib import Path
 from ngramdb.database import catalogue, schema, snapshot
 from ngramdb.export import prune
 from ngramdb.files import Files
-from ngramdb.jobs.publish import private_workspace
-from ngramdb.jobs.workers import Budget
+from ngramdb.jobs.budget import Budget
+from ngramdb.jobs.workspace import private_workspace
 from ngramdb.progress import Progress
 from ngramdb.text.tokenisers import TOKENISERS
 

@@ -13,8 +13,9 @@ from ngramdb.export.share import share
 from ngramdb.files import Files, copy_access, sync
 from ngramdb.index.index import Index
 from ngramdb.ingest.reindex import rebuild
-from ngramdb.jobs.publish import exclusive, translate_errors
-from ngramdb.jobs.workers import Budget
+from ngramdb.jobs.budget import Budget
+from ngramdb.jobs.failures import translate_errors
+from ngramdb.jobs.workspace import exclusive
 from ngramdb.progress import Progress
 
 #: N-grams seen once overlap, and can be chained back into the sentences that they came from.
