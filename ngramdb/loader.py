@@ -78,8 +78,8 @@ class Loader:
         changes = Personal(self._files).changes(*((old.epoch, old.last_phrase) if old else ()))
         old = old if old and old.epoch == changes.epoch else None
         learned, last = (old.predictor.learned, old.last_phrase) if old else (Learned(index), 0)
-        for last, phrase, opens in changes.phrases:  # noqa: B007
-            learned.add(phrase, opens)
+        self._learn(learned, [(phrase, opens) for _, phrase, opens in changes.phrases])
+        last = changes.phrases[-1][0] if changes.phrases else last
         if old and old.rules == changes.rules:
             predictor = old.predictor
         else:
@@ -87,6 +87,10 @@ class Loader:
                 index, learned, partial(_allowed, self._config, index, learned, changes.rules)
             )
         return Loaded(predictor, stamp, changes.epoch, last, changes.rules)
+
+    def _learn(self, learned: Learned, phrases: list[tuple[str, bool]]) -> None:
+        for phrase, opens in phrases:
+            learned.add(phrase, opens)
 
     def _changed(self, old: Index) -> tuple[Stamp, Index]:
         """The index to use now that the store has changed, and the state of the store that it is good for."""

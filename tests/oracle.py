@@ -64,16 +64,27 @@ def index_body(store):
 class KneserNey:
     """Interpolated modified Kneser-Ney, straight from its definition."""
 
-    def __init__(self, text, order, discounts):
+    def __init__(self, text, order):
         counts = grams(text, order)
         before = Counter(gram[1:] for gram in counts if len(gram) > 1)
-        self.discounts = discounts
         self.following = defaultdict(dict)
         for gram, count in counts.items():
             self.following[gram[:-1]][gram[-1]] = (
                 count if len(gram) == order or gram[0] == "<s>" else before[gram]
             )
         self.words = sorted(self.following[()])
+        self.discounts = [self.estimated_discounts(depth) for depth in range(order)]
+
+    def estimated_discounts(self, depth):
+        """Chen and Goodman's equation 26, or the fixed ones where it gives none that can be used."""
+        rows = (counts for context, counts in self.following.items() if len(context) == depth)
+        n = Counter(count for counts in rows for count in counts.values())
+        if n[1] and n[2] and n[3]:
+            y = n[1] / (n[1] + 2 * n[2])
+            one, two, more = 1 - 2 * y * n[2] / n[1], 2 - 3 * y * n[3] / n[2], 3 - 4 * y * n[4] / n[3]
+            if min(one, two, more) > 0 and max(one, two - one, more - two) < 1:
+                return [0, one, two, more]
+        return [0, 0.5, 1, 1.5]
 
     def probability(self, context, word):
         lower = self.probability(context[1:], word) if context else 1 / (len(self.words) + 1)

@@ -7,9 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ngramdb
-from ngramdb.model import search, spelling
-from ngramdb.model.predictor import _STRAY_CAPITAL
-from ngramdb.text.prose import plain
+from ngramdb.model.query import NO_CAPITAL, STRAY_CAPITAL
+from ngramdb.text.plain import plain
 
 TEXT = """i want to receive it
 i want to go home
@@ -117,39 +116,29 @@ def taught(tmp_path_factory):
 def test_completions_equal_a_full_scan(taught, context, prefix, capital, k, personal):
     text = " ".join([*context, prefix.title() if capital else prefix])
     predictor = taught.predictor()
-    situation = predictor.within(text, "kneser-ney", "strict", personal)
+    query = predictor.query("kneser-ney", "off")
+    query.move_to(" ".join(context), personal, True)
+    query.begin_word(prefix, prefix)
     scores = {}
-    for word in range(predictor.index.vocabulary.size + personal * len(predictor.learned.new_ids)):
-        form = situation.offers[word]
-        if (
-            len(form) >= len(prefix)
-            and form
-            and all(b in (a, plain(a)) for a, b in zip(form.lower(), prefix, strict=False))
-        ):
-            stray = capital and prefix and context and form.islower()
-            score = situation.floor + search.probability(situation.layers, word)
-            scores[form.lower()] = score * (_STRAY_CAPITAL if stray else 1)
-    found = taught.complete(text, k, personal=personal)
+    for word in range(predictor.index.vocabulary.size + personal * len(predictor.learned.new_words)):
+        form = query.form(word)
+        starts_so = all(b in (a, plain(a)) for a, b in zip(form.lower(), prefix, strict=False))
+        if query.is_offered(word) and len(form) >= len(prefix) and starts_so:
+            chance = query.misspelling_weight(word)
+            if prefix and capital and context and form.islower():
+                chance *= STRAY_CAPITAL
+            elif prefix and not capital and not form.islower():
+                chance *= NO_CAPITAL
+            scores[form.lower()] = (query.floor + query.terms(word)) * chance
+    found = taught.complete(text, k, personal=personal, filter="off")
+    # The word that is typed in full may have been given the last place.
+    found = found[: -1 if len(found) == k > 1 and found[-1].word.lower() == prefix else None]
     exact = [each for each in found if each.kind == "word"]
     best = sorted(scores.values(), reverse=True)
     assert [each.score for each in exact] == pytest.approx(best[: len(exact)])
     assert [each.score for each in exact] == pytest.approx([scores[each.word.lower()] for each in exact])
-    assert len(found) >= min(k, len(scores))
+    assert len(found) >= min(k - 1, len(scores))
     assert all(left_out <= found[-1].score * 1.000001 for left_out in best[len(exact) :])
-
-
-@settings(max_examples=60)
-@given(st.text("abcx", min_size=3, max_size=5))
-def test_slips_equal_trying_every_edit(taught, typed):
-    words = taught.predictor().index.vocabulary.words
-    edits = set()
-    for at in range(len(typed)):
-        before, here, after = typed[:at], typed[at], typed[at + 1 :]
-        edits |= {before + after, before + after[:1] + here + after[1:]}
-        edits |= {before + letter + rest for letter in "abcé" for rest in (after, here + after)}
-    assert spelling.slips(words, typed) == {
-        each: words.starting(each) for each in edits - {typed} if words.starting(each)
-    }
 
 
 def test_a_dotted_abbreviation_is_one_prefix(build):

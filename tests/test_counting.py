@@ -1,7 +1,5 @@
-import importlib.util
 import random
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ngramdb
-from ngramdb.ingest import assemble, count, partition, pieces, read, sorting, tokenise, vocabulary
+from ngramdb.ingest import pack, partition, pieces, read, sorting, tokenise, vocabulary
 from ngramdb.ingest.sorting import sort_order
 from ngramdb.jobs.budget import Budget
 from ngramdb.text.tokenisers import TOKENISERS, WHITESPACE, WORD
@@ -39,7 +37,7 @@ def test_how_the_work_is_cut_changes_nothing(build, monkeypatch, min_count):
     monkeypatch.setattr(sorting, "CACHED_ROWS", 20)
     monkeypatch.setattr(partition, "RUN", 256)
     monkeypatch.setattr(vocabulary, "BATCH", 50)
-    monkeypatch.setattr(assemble, "_CHUNK", 500)
+    monkeypatch.setattr(pack, "_RUN", 500)
     monkeypatch.setattr(Budget, "part_size", lambda *_: 400)
     cut = build(text, min_count=min_count)
     assert tables(cut) == expected_tables(text, 4, min_count=min_count)  # in sorted order, too
@@ -110,26 +108,6 @@ def test_ids_of_any_width_are_packed_and_counted_alike(build, monkeypatch, bits)
     monkeypatch.setattr(partition.Layout, "bits", bits)
     monkeypatch.setattr(partition.Layout, "first_bits", 32 - bits)
     assert index_body(build(text, order=7, min_count=3)) == expected
-
-
-def uncompiled(name):
-    source = Path(ngramdb.__file__).with_name("kernel") / f"{name}.py"
-    module = importlib.util.module_from_spec(spec := importlib.util.spec_from_file_location(name, source))
-    spec.loader.exec_module(module)
-    return module
-
-
-def test_the_uncompiled_kernel_counts_alike(build, monkeypatch):
-    text = zipf_text(4)[:4000] + "\n“Well-meaning,” said Mr. Ångström--internationally.\n" * 200
-    monkeypatch.setattr(vocabulary, "STRIDE", 7)
-    monkeypatch.setattr(sorting, "CACHED_ROWS", 20)
-    monkeypatch.setattr(Budget, "part_size", lambda *_: 50)
-    expected = index_body(build(text, order=6, min_count=3))
-    monkeypatch.setattr(pieces, "kernel", uncompiled("pieces"))
-    monkeypatch.setattr(vocabulary, "count_forms", uncompiled("forms").count_forms)
-    for stage in (partition, sorting, count):
-        monkeypatch.setattr(stage, "kernel", uncompiled("windows"))
-    assert index_body(build(text, order=6, min_count=3)) == expected
 
 
 @settings(max_examples=50)

@@ -48,10 +48,11 @@ def test_harmless_words_stay():
 
 def test_the_list_is_tidy():
     sections = word_filter._sections(word_filter._BUILT_IN)
-    assert list(sections) == ["slurs", "sexual", "profanity", "allowed"]
+    assert list(sections) == ["slurs", "sexual", "profanity", "self-harm", "allowed"]
     listed = [word for section in sections.values() for word in section]
     assert len(listed) == len(set(listed))
-    assert all(STRICT.blocks(word.strip("*")) for word in set(listed) - sections["allowed"])
+    for *before, last in map(str.split, set(listed) - sections["allowed"]):
+        assert STRICT.blocks_after(before, last) if before else STRICT.blocks(last.strip("*"))
 
 
 def test_levels_keep_k_results_and_every_number(build):
@@ -93,7 +94,7 @@ def test_block_and_allow_last_and_reach_every_door(build, cli):
     assert "done" in words(store.predict("well", 9, filter="off"))
     store.allow("done")
     assert store.rules() == {"blocked": [], "allowed": ["done", "shit"]}
-    assert "one word at a time" in cli("block", "two words", status=2).stderr
+    assert "a phrase of up to 8 words" in cli("block", "two w*", status=2).stderr
 
 
 def test_the_config_names_further_lists(build, cli):

@@ -11,7 +11,6 @@ import pytest
 
 import ngramdb
 from ngramdb.files import Files
-from ngramdb.model import search
 from ngramdb.personal import Personal
 
 TEXT = "see you at the station\nsee you at the park\nthe pin is here\n"
@@ -43,10 +42,10 @@ def test_probabilities_still_sum_to_one(build):
     store.learn("see you at the quayside\nsee you soon")
     predictor = store.predictor()
     size = predictor.index.vocabulary.size
+    query = predictor.query("kneser-ney", "off")
     for text in ("", "see you", "at the", "quayside"):
-        at = predictor.after(text, "kneser-ney", "off", True)
-        total = sum(search.probability(at.layers, word) for word in range(size + 2))
-        assert total + at.floor * size == pytest.approx(1)
+        query.move_to(text, True, True)
+        assert sum(map(query.terms, range(size + 2))) + query.floor * size == pytest.approx(1)
 
 
 def test_a_forgotten_phrase_leaves_every_order_and_the_disk(build):

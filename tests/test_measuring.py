@@ -13,7 +13,7 @@ import ngramdb
 from ngramdb.evaluation import likelihood
 from ngramdb.evaluation.intervals import Ratio
 from ngramdb.ingest import read
-from ngramdb.model.smoothing import METHODS
+from ngramdb.options import METHODS
 from tests.oracle import KneserNey, corpora, lines, zipf_text
 
 
@@ -25,7 +25,7 @@ def held_out(text, name="test.txt"):
 @given(corpora, st.integers(1, 5), lines)
 def test_scores_follow_the_definition(build, text, order, query):
     store = build(text, order=order)
-    oracle = KneserNey(text, order, [level.discounts for level in store.predictor().index.levels])
+    oracle = KneserNey(text, order)
     history = ("<s>",)
     for token in store.score(f"{query} zebra {query}")["tokens"]:
         context = history[max(0, len(history) + 1 - order) :]

@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 
 import ngramdb
 from ngramdb.ingest import smooth
-from ngramdb.model import search
-from ngramdb.model.smoothing import METHODS, Smoothing
+from ngramdb.options import METHODS
 from ngramdb.text.prose import is_wordlike
 from ngramdb.text.tokenisers import WORD
 from tests.oracle import KneserNey, corpora, grams, lines, zipf_text
@@ -24,12 +23,12 @@ def offerable(words):
 
 def check_against_a_full_scan(store, text, order, queries):
     counts = grams(text, order)
-    oracle = KneserNey(text, order, [level.discounts for level in store.predictor().index.levels])
+    oracle = KneserNey(text, order)
     words = offerable(oracle.words)
     for query, k in queries:
         context = context_of(query, order)
         scan = {word: oracle.probability(context, word) for word in words}
-        found = store.predict(query, k)
+        found = store.predict(query, k, filter="off")
         assert [each.score for each in found] == pytest.approx(sorted(scan.values(), reverse=True)[:k])
         assert [each.score for each in found] == pytest.approx([scan[each.word.lower()] for each in found])
 
@@ -65,17 +64,11 @@ def test_top_k_equals_a_full_scan_in_wide_contexts(build):
 def test_distributions_sum_to_one(build, text, min_count, query):
     store = build(text + "\na a", min_count=min_count)
     index = store.predictor().index
-    smoothing, everything = Smoothing(index), range(index.vocabulary.size)
-    ids = list(map(index.vocabulary.id, context_of(query, 4)))
-
-    layers, floor = smoothing.layers(ids, "kneser-ney")
-    assert sum(search.probability(layers, word) + floor for word in everything) == pytest.approx(1)
-    if min_count == 1:  # in a pruned store, the pruned words hold the rest of these
-        [longest, *_], _ = smoothing.layers(ids, "mle")
-        ratios = [search.probability([longest], word) for word in everything]
-        total = smoothing.total(longest)
-        assert sum(ratios) == pytest.approx(1)
-        assert sum(smoothing.additive(round(ratio * total), total) for ratio in ratios) == pytest.approx(1)
+    # In a pruned store, the pruned words hold the rest of the other methods' probability.
+    for method in ("kneser-ney", "mle", "additive") if min_count == 1 else ("kneser-ney",):
+        distribution = index.distribution(method)
+        distribution.move_to(list(map(index.vocabulary.id, context_of(query, 4))))
+        assert sum(map(distribution.probability, range(index.vocabulary.size))) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("tokens", ["word", "char", "whitespace"])

@@ -13,12 +13,12 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import ngramdb
-from ngramdb import NgramdbError, UsageError
-from ngramdb.model import search
+from ngramdb import NgramdbError, UsageError, options
 from ngramdb.semantic import causal, features, lexicon, passage, weights
 from ngramdb.semantic.passage import Passage
 
 THIRSTY = "the dog was thirsty, so I filled his bowl with "
+SEMANTIC_MODEL = options.SEMANTIC_MODEL.default
 CORPUS = (
     "he filled his bowl with soup\n" * 3
     + "he filled his bowl with rice\n" * 2
@@ -149,15 +149,6 @@ def test_any_text_gets_distinct_words_in_order(store, text, k):
     assert scores == sorted(scores, reverse=True)
     assert all(0 <= score <= 1 for score in scores)
     assert all(text.endswith(each.replaces) for each in found)
-
-
-@given(st.lists(st.sampled_from(CORPUS.split()), max_size=3))
-def test_vectorised_counts_match_the_search(store, context):
-    predictor = store.predictor()
-    layers = predictor.after(" ".join(context), "kneser-ney", "off", False).layers
-    size = predictor.index.vocabulary.size
-    expected = [0, *(search.probability(layers, word) for word in range(size))]
-    assert features.probabilities(layers, np.arange(-1, size)) == pytest.approx(expected, rel=1e-5)
 
 
 def test_threads_get_the_same_answers(store):

@@ -1,10 +1,12 @@
 """A trie of letters over the words that corrections are drawn from, and the search for edits in it.
 
-A node has a letter, its first child, its next sibling, the word that ends at it, the set of the letters at
-and below it, and the set of those that can be typed next. It also has the *rarity* of the commonest word below it: the negative logarithm of that word's
-probability, in tenths. That is kept for all the words, and for those of 5, 7 and 9 letters or more, halved
-into 7 bits each. Words are added commonest first, so siblings are in order of rarity. Node 0 is the root, and as a link
-it means none.
+A node has a letter, its first child, its next sibling, and the word that ends at it. To cut a search short,
+it also has the set of the letters at and below it, the set of those that can be typed next, and the *rarity*
+of the commonest word below it: the negative logarithm of that word's probability, in tenths. The rarity is
+kept for all words, and for those of 5, 7 and 9 letters or more, halved into 7 bits each.
+
+Words are added commonest first, so siblings are in order of rarity. Node 0 is the root, and as a link it
+means none.
 """
 
 from ngramdb.kernel.buffers import doubled, small_integers

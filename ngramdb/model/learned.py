@@ -51,7 +51,7 @@ class Learned:
         if word < self.vocabulary.size:
             return self.vocabulary.form(word)
         votes = self.votes.get(word)
-        return max(votes, key=votes.__getitem__) if votes else self.word(word)
+        return max(sorted(votes), key=votes.__getitem__) if votes else self.word(word)
 
     def starting(self, bare: str) -> list[int]:
         """The new words that start so, when both are spelt plainly."""

@@ -1,6 +1,8 @@
-"""A loader that never makes a caller wait for an index: the old one answers while the new one is built."""
+"""A loader that does not make callers wait. The old index answers while a new one is built, and a large
+amount of learned text comes in between predictions."""
 
 import threading
+import time
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 
@@ -10,8 +12,12 @@ from ngramdb.files import Files, Stamp
 from ngramdb.index import current
 from ngramdb.index.index import Index
 from ngramdb.loader import Loader
+from ngramdb.model.learned import Learned
 from ngramdb.service.failures import Refusal, log
 from ngramdb.service.worker import Worker
+
+#: So many characters of the newest phrases are learned before the next prediction, in milliseconds.
+_AT_ONCE = 25_000
 
 
 class BackgroundLoader(Loader):
@@ -20,13 +26,29 @@ class BackgroundLoader(Loader):
         #: `current`, `rebuilding`, or `stale` when the store as it stands cannot be indexed.
         self.status = "current"
         self._rebuilder: Worker | None = None
+        self._learning = threading.Lock()
+        self._learned: Learned | None = None
 
     def close(self) -> None:
         with self._lock:
-            rebuilder, self._rebuilder = self._rebuilder, None
+            rebuilder, self._rebuilder, self._learned = self._rebuilder, None, None
         if rebuilder:
             rebuilder.close()
         super().close()
+
+    def _learn(self, learned: Learned, phrases: list[tuple[str, bool]]) -> None:
+        self._learned, room = learned, _AT_ONCE
+        with self._learning:
+            while phrases and (room := room - len(phrases[-1][0])) >= 0:
+                learned.add(*phrases.pop())
+        if phrases:
+            threading.Thread(target=self._learn_the_rest, args=(learned, phrases), daemon=True).start()
+
+    def _learn_the_rest(self, learned: Learned, phrases: list[tuple[str, bool]]) -> None:
+        while phrases and learned is self._learned:  # after a `forget`, another takes its place
+            with self._learning:
+                learned.add(*phrases.pop())
+            time.sleep(0)  # hands the interpreter to the event loop, if that is waiting
 
     def _changed(self, old: Index) -> tuple[Stamp, Index]:
         stamp = self._files.stamp()

@@ -38,10 +38,11 @@ BESIDE_SPACE = "cvbnm"
 LIKE_SPELLINGS = [
     (meant, typed)
     for meant, others in {
-        "ph": "f", "f": "ph", "gh": "f", "ugh": "f w", "ough": "o u", "augh": "o", "igh": "i y", "ight": "ite",
-        "ti": "sh", "ci": "sh s", "si": "sh", "sh": "ti", "qu": "kw", "x": "ks cs", "cks": "x", "cc": "x",
-        "dg": "j", "ed": "t", "ies": "ys", "ied": "yed", "ves": "fs", "our": "er", "ure": "er", "le": "al",
-        "aw": "or", "au": "or", "oul": "u", "th": "f v", "kn": "n", "wr": "r", "ce": "s", "se": "z",
+        "ph": "f", "f": "ph", "gh": "f", "ugh": "f w", "ough": "o u", "augh": "o", "igh": "i y",
+        "ight": "ite", "ti": "sh", "ci": "sh s", "si": "sh", "sh": "ti", "qu": "kw", "x": "ks cs",
+        "cks": "x", "cc": "x", "dg": "j", "ed": "t", "ies": "ys", "ied": "yed", "ves": "fs",
+        "our": "er", "ure": "er", "le": "al", "aw": "or", "au": "or", "oul": "u", "th": "f v",
+        "kn": "n", "wr": "r", "ce": "s", "se": "z",
     }.items()
     for typed in others.split()
 ]  # fmt: skip
