@@ -77,7 +77,7 @@ class Loader:
         changes = Personal(self._files).changes(*((old.epoch, old.last_phrase) if old else ()))
         old = old if old and old.epoch == changes.epoch else None
         learned, last = (old.predictor.learned, old.last_phrase) if old else (Learned(index), 0)
-        for last, phrase, opens in changes.phrases:  # noqa: B007, B020
+        for last, phrase, opens in changes.phrases:  # noqa: B007
             learned.add(phrase, opens)
         if old and old.rules == changes.rules:
             predictor = old.predictor

@@ -228,7 +228,7 @@ class Store:
         for name, unset in _GENERATION_DEFAULTS:  # a sentence takes microseconds, so defaults are not checked
             if arguments[name] is not unset:
                 changed[name] = DECLARED[name].check(arguments[name])
-        chosen = Options(**changed)
+        chosen = Options(**changed) if changed else _USUAL_GENERATION
         check_str("text", text)
         chosen.check_size(text)
         texts = _generator()(self._loader.predictor(), text, chosen, filter or self._filter)
@@ -441,6 +441,7 @@ class Store:
 
 
 _GENERATION_DEFAULTS = [(name, option.unset) for name, option in DECLARED.items()]
+_USUAL_GENERATION = Options()
 
 
 def open(

@@ -13,7 +13,6 @@ from scipy.stats import chi2
 
 import ngramdb
 from ngramdb.errors import NgramdbError, UsageError
-from ngramdb.generation.texts import CROWD
 from ngramdb.text.tokenisers import WORD
 
 HARBOUR = """\
@@ -23,8 +22,9 @@ The men sell fish in the town (when they can), and the town pays $5 for it!
 "We walk to the harbour," she said. The damn gulls follow the ships.
 """
 METHODS = ("mle", "additive", "kneser-ney", "stupid-backoff")
-#: Few texts are drawn one by one, and many together.
-COUNTS = (12, CROWD)
+#: More texts than are drawn side by side.
+MANY = 64
+COUNTS = (12, MANY)
 
 
 @pytest.fixture(scope="module")
@@ -88,7 +88,7 @@ def test_transitions_follow_the_stored_probabilities(build, order, count, length
 
 
 @pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("temperature", [1, 2])
+@pytest.mark.parametrize("temperature", [0.6, 1, 2])
 def test_each_method_draws_as_it_scores(stores, method, temperature):
     store = stores["letters"]
     scores = {each.word: each.score ** (1 / temperature) for each in store.predict("e d c", 9, method=method)}
@@ -151,7 +151,7 @@ def test_a_sentence_does_not_end_at_a_title_or_in_a_number(build, tokens, order,
 )
 def test_words_are_written_as_prose(build, line):
     store = build(line, order=6)
-    assert set(store.generate(length=len(WORD.split(line)), count=CROWD)) == {line}
+    assert set(store.generate(length=len(WORD.split(line)), count=MANY)) == {line}
 
 
 def test_a_quote_opened_by_the_prompt_is_closed(stores):
@@ -170,7 +170,7 @@ def test_literal_markers_come_out_as_text(build):
 @given(
     prompt=st.sampled_from(["", "the", "We sell ", "zebra", "She left.", "a\nthe", "\ud800"]),
     length=st.integers(7, 40),
-    count=st.sampled_from([2, CROWD]),
+    count=st.sampled_from([2, MANY]),
     method=st.sampled_from(METHODS[:1] * 3 + METHODS),
     shape=st.sampled_from([{}, {}, {"top_k": 1}, {"top_p": 0.5}, {"temperature": 0.01}, {"novel": True}]),
     containing=st.sampled_from([None, "harbour"]),
@@ -191,7 +191,7 @@ def test_the_length_is_exact_under_any_options(
 
 
 def test_a_length_of_zero_is_the_prompt(stores):
-    assert set(stores["word"].generate("the", length=0, count=CROWD)) == {"the"}
+    assert set(stores["word"].generate("the", length=0, count=MANY)) == {"the"}
 
 
 def test_top_k_top_p_and_temperature(build):
@@ -258,7 +258,7 @@ def test_the_filter_holds_and_spares_the_prompt(build, tokens):
     store = build("the damn cat\nthe damnable dog\nthe red hen\n", tokens=tokens)
 
     def words(prompt="the ", **options):
-        return set(" ".join(store.generate(prompt, count=CROWD, seed=1, **options)).lower().split())
+        return set(" ".join(store.generate(prompt, count=MANY, seed=1, **options)).lower().split())
 
     assert "damn" in words(filter="off")
     assert "damnable" in words() and "damn" not in words() | words(length=4) | words(length=30)
@@ -328,6 +328,45 @@ def test_seeds_and_threads(stores):
     texts = stores["letters"].generate(length=200, count=6000, seed=1)  # in several batches
     assert len(set(texts)) == 6000
     assert texts == stores["letters"].generate(length=200, count=6000, seed=1)
+
+
+@pytest.mark.parametrize("name", ["word", "char", "letters"])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"method": "kneser-ney", "temperature": 0.8}, {"novel": True, "top_k": 3}, {"min_words": 5}],
+)
+def test_a_seeds_nth_text_is_the_same_at_any_count(stores, name, options):
+    options = {"seed": 5, "length": 30, **options}
+    texts = stores[name].generate(count=MANY, **options)
+    assert len(set(texts)) > 5
+    assert stores[name].generate(**options) == texts[0]
+    assert stores[name].generate(count=35, **options) == texts[:35]
+
+
+def test_a_seed_gives_the_same_text_compiled_or_not(stores):
+    assert stores["letters"].generate(length=16, seed=2**63 - 1, method="kneser-ney") == "PINNED"
+
+
+@pytest.mark.parametrize(("tokens", "order"), [("word", 4), ("whitespace", 4), ("char", 9)])
+def test_bounds_keep_whole_sentences(build, tokens, order):
+    short, middling, long = "Go - now - please.", "We sell warm bread.", "All my ships lay in that harbour."
+    store = build(f"{short}\n{middling}\n{long}\n", tokens=tokens, order=order)
+
+    def drawn(**bounds):
+        return set(store.generate("\n", count=40, seed=1, **bounds))
+
+    assert drawn(min_words=4) == {"\n" + middling, "\n" + long}
+    assert drawn(max_chars=20) == {"\n" + short, "\n" + middling}
+    assert drawn(min_words=4, max_chars=20) == {"\n" + middling}
+
+
+def test_bounds_that_cannot_be_met(build):
+    store = build("猫が寝る。")
+    assert store.generate(min_words=4) == "猫が寝る。"
+    with pytest.raises(NgramdbError, match="meets --min-words 5; change the bounds"):
+        store.generate(min_words=5)
+    with pytest.raises(UsageError, match="the prompt counts too"):
+        store.generate("猫が寝", max_chars=2)
 
 
 def test_the_transition_table(build):

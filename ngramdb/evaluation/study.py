@@ -24,8 +24,8 @@ from ngramdb.files import Files
 from ngramdb.ingest import pipeline, sample
 from ngramdb.jobs.workers import Workers
 from ngramdb.loader import Loader
-from ngramdb.options import KNESER_NEY
 from ngramdb.model.suggestion import Suggestion
+from ngramdb.options import KNESER_NEY
 from ngramdb.text.tokenisers import TOKENISERS
 
 #: The advice is the least order, and the least rate, within this many points of the best top-3 accuracy.

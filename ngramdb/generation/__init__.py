@@ -1,1 +1,1 @@
-"""Markov-chain text. `texts` is the way in: `chain` or `crowd` draws word ids, and `writing` spells them."""
+"""Markov-chain text. `texts` is the way in, `chain` has the loop, and a `draft` is one text being written."""

@@ -1,91 +1,250 @@
-"""One chain of words, a step at a time, under any options.
-
-A text is a list of ids. The start marker stands wherever a new record begins, and counts as no token.
-"""
-
-from functools import cache
+"""The generation loop. It takes a batch of texts a token at a time, so that their lookups run side by side."""
 
 from ngramdb.errors import NgramdbError, UsageError
-from ngramdb.generation.lexicon import BLOCKED, BOUNDARY, MARK, Lexicon, ends_sentence
+from ngramdb.generation.containing import MOST_FAILURES, Containing, Predecessors
+from ngramdb.generation.draft import Draft
+from ngramdb.generation.lexicon import Lexicon
 from ngramdb.generation.novelty import Novelty
 from ngramdb.generation.options import MAX_SENTENCE, Options
-from ngramdb.generation.prompt import Prompt
-from ngramdb.generation.transitions import Allowed, Transitions
-from ngramdb.model.predictor import Predictor
+from ngramdb.generation.prompt import TAIL, Prompt
+from ngramdb.generation.traits import (
+    BLOCKED,
+    BOUNDARY,
+    ENCLOSES,
+    ENDING,
+    GROUP,
+    LETTER,
+    MARK,
+    SPACE,
+    count_words,
+)
+from ngramdb.index.index import Index
+from ngramdb.kernel.buffers import integers
+from ngramdb.kernel.sampling import Sampler
+from ngramdb.model.allowed import AllowedForms
+from ngramdb.text.tokenisers import MAX_TOKEN
 
+_BATCH = 32
 #: `novel` looks for a smooth way out of a run from this many tokens before it must take any way out.
 _WARNING = 2
+#: The tokens that may be spent on versions of one text that are out of bounds, and what a version adds.
+_BUDGET = 1_000_000
+_EACH_VERSION = 100
 
 
 class Chain:
-    #: The traits of a token that is no way out of a copied run: the words around it would still be a copy.
-    _no_departure = BOUNDARY | MARK
+    """For one thread. It serves call after call, so that its tables and what it knows of words are kept."""
 
-    def __init__(self, predictor: Predictor, lexicon: Lexicon, prompt: Prompt, options: Options) -> None:
-        index = predictor.index
-        order = int(options.order or index.order)
-        if order > index.order:
+    def __init__(self, index: Index, allowed: AllowedForms, method: str) -> None:
+        self.index, self.trie, self.lexicon = index, index.trie, Lexicon(index, allowed)
+        self.sampler, self.prompt = Sampler(index.distribution(method)), Prompt("", index, self.lexicon)
+        self.drafts: list[Draft] = []
+        self.nodes, self.words, self.found = integers(_BATCH), integers(_BATCH), integers(_BATCH)
+        self.predecessors: Predecessors | None = None
+        self.options: Options | None = None
+        self.shape = (1.0, 0, 1.0)
+
+    def start(self, text: str, options: Options, seed: int) -> list[str]:
+        """Returns the list that `advance` fills."""
+        if options is not self.options:
+            self._configure(options)
+        if text != self.prompt.text:
+            self.prompt = Prompt(text, self.index, self.lexicon)
+        self.unwanted_first = self.prompt.unwanted if self.is_one_sentence else 0
+        self.seed, self.texts, self.started = seed, [""] * self.count, 0
+        self.active = min(self.count, _BATCH)
+        for lane in range(self.active):
+            if lane == len(self.drafts):
+                self.drafts.append(Draft(self.lexicon))
+            self._take_next(self.drafts[lane])
+        return self.texts
+
+    def advance(self) -> bool:
+        """Draw for a short while. Returns whether there is more to draw."""
+        for _ in range(1 if self.sampler.cuts else 1024):
+            lane = 0
+            while lane < self.active:
+                draft = self.drafts[lane]
+                self.words[lane] = self._step(draft)
+                if draft.number >= 0:
+                    lane += 1
+                else:
+                    self.active -= 1
+                    self.drafts[lane], self.drafts[self.active] = self.drafts[self.active], draft
+            if not self.active:
+                self.texts = []
+                return False
+            self._move_on()
+        return True
+
+    def _configure(self, options: Options) -> None:
+        order = options.order or self.trie.order
+        if order > self.trie.order:
             raise UsageError(
-                f"order cannot be {order}, as this store's is {index.order}; "
+                f"order cannot be {order}, as this store's is {self.trie.order}; "
                 f"ask for less, or ingest again with --order {order}"
             )
-        self.index, self.lexicon, self.prompt, self.options = index, lexicon, prompt, options
-        self.start, self.end = index.vocabulary.start, index.vocabulary.end
-        #: The length of a context.
-        self.depth = order - 1
-        self.transitions = Transitions(predictor, lexicon, options)
+        self.count, self.depth, self.is_one_sentence = options.count, order - 1, options.length is None
+        self.limit = MAX_SENTENCE if self.is_one_sentence else options.length
+        self.min_words, self.max_chars = options.min_words or 0, options.max_chars or 0
+        shape = options.temperature, options.top_k or 0, options.top_p or 1.0
+        if shape != self.shape:
+            self.shape = shape
+            self.sampler.reshape(shape[0], shape[1], shape[2])
         # A store of order 1 has no runs to copy.
-        self.novelty = Novelty(index) if options.novel and index.order > 1 else None
-        self.limit = MAX_SENTENCE if options.length is None else int(options.length)
-        self.unwanted_first = prompt.unwanted if options.length is None else 0
-        self.without = cache(lambda traits: _without(lexicon, traits))
+        self.novelty = Novelty(self.index) if options.novel and self.trie.order > 1 else None
+        self.containing = self._containing(options.containing) if options.containing else None
+        self.options = options
 
-    def walk(self, given: list[int]) -> list[int]:
-        """The ids after the prompt: those `given`, and what follows them."""
-        ids, made = self.prompt.ids + given, len(given) - given.count(self.start)
-        traits, one_sentence = self.lexicon.traits, self.options.length is None
-        while made < self.limit:
-            if one_sentence and made:
-                before = traits(ids[-2]) if len(ids) > len(self.prompt.ids) + 1 else self.prompt.traits
-                if ends_sentence(before, traits(ids[-1])):
-                    break
-            word = self.step(ids, self.without(0 if made else self.unwanted_first))
-            if word == self.end and one_sentence and made:
-                break
-            ids.append(self.start if word == self.end else word)
-            made += word != self.end
-        return ids[len(self.prompt.ids) :]
+    def _containing(self, phrase: str) -> Containing:
+        if self.predecessors is None:
+            self.predecessors = Predecessors(self.index)
+        containing = Containing(phrase, self.index, self.lexicon, self.sampler, self.predecessors)
+        if len(containing.phrase) > self.limit:
+            raise UsageError(
+                f"length cannot be {self.limit} with {phrase!r}; give {len(containing.phrase)} or more"
+            )
+        self.required, containing.depth = len(containing.phrase), self.depth
+        containing.novelty = self.novelty and Novelty(self.index, backwards=True)
+        return containing
 
-    def step(self, ids: list[int], allowed: Allowed) -> int:
-        """The word after some ids. A record is never empty, so its end cannot follow its start."""
-        context = tuple(ids[-self.depth :]) if self.depth else ()
-        wanted = allowed
-        if not ids or ids[-1] == self.start:
-            wanted = lambda word: word != self.end and allowed(word)  # noqa: E731
-        word = self.transitions.draw(context, wanted)
+    def _take_next(self, draft: Draft) -> int:
+        """Each text has its own random numbers, so it is the same in any batch."""
+        if self.started == self.count:
+            draft.number = -1
+            return -1
+        draft.number, draft.spent = self.started, 0
+        draft.start_stream(self.seed, self.started)
+        self.started += 1
+        return self._begin(draft, 0)
+
+    def _begin(self, draft: Draft, failures: int) -> int:
+        draft.begin(self.prompt, self.limit)
+        draft.failures = failures
+        if self.containing is not None:
+            self.containing.plan(draft)
+        return self._locate(draft)
+
+    def _locate(self, draft: Draft) -> int:
+        """Look up a draft's context afresh."""
+        for depth in range(1, self.depth + 1):
+            draft.contexts[depth] = -1
+        for at in range(max(0, draft.size - self.depth), draft.size):
+            for depth in range(self.depth, 0, -1):
+                draft.contexts[depth] = self.trie.child(depth - 1, draft.contexts[depth - 1], draft.ids[at])
+        return -1
+
+    def _move_on(self) -> None:
+        """Extend each draft's context by its new word."""
+        for depth in range(self.depth, 0, -1):
+            for lane in range(self.active):
+                draft = self.drafts[lane]
+                self.nodes[lane], self.found[lane] = draft.contexts[depth - 1], self.words[lane]
+            if depth > 1:
+                self.trie.children(depth - 1, self.nodes, self.words, self.found, self.active)
+            for lane in range(self.active):
+                if self.words[lane] >= 0:
+                    draft = self.drafts[lane]
+                    draft.contexts[depth] = self.found[lane]
+
+    def _step(self, draft: Draft) -> int:
+        """Add a token, and return it. Like each method that moves a draft elsewhere, it returns -1 then."""
+        if draft.waiting and self.containing is not None and not self.containing.join(draft):
+            return self._begin(draft, MOST_FAILURES)
+        is_given, before = len(draft.given) > 0, draft.last
+        if not is_given and draft.room() <= 0:
+            return self._finish(draft) if self._judge(draft) >= 0 else -1
+        word = draft.given.pop() if is_given else self._draw(draft)
         if word < 0:
+            return self._begin(draft, MOST_FAILURES)
+        if is_given and draft.failures < MOST_FAILURES and not self._is_sound(draft, word):
+            return self._begin(draft, draft.failures + 1)
+        traits = self.lexicon.traits(word)
+        may_end = self.is_one_sentence and not draft.waiting and not draft.given
+
+        spelt = self._judge(draft) if traits & (SPACE | BOUNDARY) else 0
+        if spelt < 0:
+            return -1
+        if may_end and draft.made and (traits & BOUNDARY or spelt & ENDING):
+            return self._finish(draft)
+        if traits & BOUNDARY:
+            draft.end_record(False)
+            word = self.lexicon.vocabulary.start
+        else:
+            draft.append(word, is_given and len(draft.given) < self.required)
+        if is_given:
+            draft.fixed = draft.size
+            draft.save()
+
+        if self.lexicon.spells:
+            is_cut = traits & ENDING != 0 or draft.size - draft.unjudged >= MAX_TOKEN
+            if is_cut and self._judge(draft) < 0:
+                return -1
+            if is_cut or traits & BOUNDARY or (traits & SPACE and not spelt & GROUP):
+                draft.unjudged, draft.begun = draft.size, ""
+                draft.save()
+        return self._finish(draft) if may_end and self.lexicon.ends_sentence(before, traits) else word
+
+    def _draw(self, draft: Draft) -> int:
+        """The next word, or -1 if there is none on the way to a required phrase."""
+        draft.unwanted = BOUNDARY | ENDING if draft.waiting else 0 if draft.made else self.unwanted_first
+        draft.unwanted |= draft.last & BOUNDARY  # a record is never empty
+        if self.lexicon.spells and draft.size == draft.fixed > draft.first:  # the phrase ends a word
+            draft.unwanted |= draft.last & LETTER
+        if draft.size > 4 * draft.made + 2 * TAIL:  # nearly every token has been left out
+            draft.unwanted |= ENCLOSES
+        word = self.sampler.draw(draft, self.depth, 0)
+        if word < 0 and not draft.waiting:
             raise NgramdbError(
                 "the store has no word to go on with; ingest some text, or loosen --filter or --min-count"
             )
-        return self._novel(self.novelty, ids, word, allowed) if self.novelty and word != self.end else word
+        if self.novelty is None or word < 0 or self.lexicon.traits(word) & BOUNDARY:
+            return word
+        return self._novel(draft, self.novelty, word)
 
-    def _novel(self, novelty: Novelty, ids: list[int], word: int, allowed: Allowed) -> int:
+    def _novel(self, draft: Draft, novelty: Novelty, word: int) -> int:
         """The word drawn, or one that leaves the corpus in its place."""
-        room = novelty.longest - novelty.run(ids)
-
-        def departs(other: int) -> object:
-            unfit = self.lexicon.traits(other) & self._no_departure
-            return not unfit and novelty.departs(ids, other) and allowed(other)
-
-        if room > _WARNING or departs(word) or (room > 0 and self.lexicon.traits(word) & MARK):
+        room = novelty.longest - novelty.run(draft.tail(TAIL))
+        depth = min(self.depth, self.trie.order - 2)
+        if room > _WARNING or (room > 0 and (self.lexicon.traits(word) & MARK or not depth)):
             return word
-        depth = min(self.depth, self.index.order - 2)
-        if room > 0 and not depth:
-            return word
-        other = self.transitions.draw(tuple(ids[len(ids) - depth :]), departs, depth if room > 0 else 0)
+        # A mark is no way out of a copied run, as the words around it would still be a copy.
+        draft.unwanted |= BOUNDARY | (ENCLOSES if self.lexicon.spells else MARK)
+        draft.departing = novelty
+        other = word if draft.allows(word) else self.sampler.draw(draft, depth, depth if room > 0 else 0)
+        draft.departing = None
         return other if other >= 0 else word
 
+    def _is_sound(self, draft: Draft, word: int) -> bool:
+        """Whether a given token keeps the promises of the filter and of `novel`."""
+        draft.unwanted = 0
+        if self.novelty is not None and self.novelty.run([*draft.tail(TAIL), word]) > self.novelty.longest:
+            return False
+        return draft.allows(word)
 
-def _without(lexicon: Lexicon, unwanted: int) -> Allowed:
-    traits, mask = lexicon.traits, unwanted | BLOCKED
-    return lambda word: not traits(word) & mask
+    def _judge(self, draft: Draft) -> int:
+        """The traits of the word or number that characters have spelt. If it is blocked, it is taken back."""
+        if not self.lexicon.spells:
+            return 0
+        traits = self.lexicon.judge_text(draft.unjudged_text())
+        if not traits & BLOCKED:
+            return traits
+        if draft.size > draft.saved_size:
+            draft.take_back()
+            return self._locate(draft)
+        if draft.size > draft.first and draft.failures < MOST_FAILURES:
+            return self._begin(draft, draft.failures + 1)
+        return 0  # the user typed it
+
+    def _finish(self, draft: Draft) -> int:
+        text = draft.written()
+        if not 0 < self.max_chars < len(text) and (not self.min_words or count_words(text) >= self.min_words):
+            self.texts[draft.number] = text
+            return self._take_next(draft)
+        draft.spent += draft.size + _EACH_VERSION
+        if draft.spent > _BUDGET:
+            bounds = {"--min-words": self.min_words, "--max-chars": self.max_chars}
+            asked = " and ".join([f"{flag} {bound}" for flag, bound in bounds.items() if bound])
+            remedy = "give --length, which goes on past a sentence" if self.is_one_sentence else "--length"
+            raise NgramdbError(f"no text that was drawn meets {asked}; change the bounds, or {remedy}")
+        return self._begin(draft, 0)

@@ -1,124 +1,108 @@
-"""What generation needs to know of each word, as bits, so that one test serves a word or an array of them."""
+"""The traits and forms of a store's words, and what the filter makes of them."""
 
-import unicodedata
-from typing import Any
+from itertools import groupby
 
-import numpy as np
-
-from ngramdb.arrays import Array
-from ngramdb.index.arrays import arrow
-from ngramdb.index.index import Index
-from ngramdb.text import prose
-from ngramdb.text.filter import WordFilter
-from ngramdb.text.markers import unescape
-from ngramdb.text.tokenisers import CHAR, WORD
-
-(
-    KNOWN,  # the word's other bits are worked out
-    BLOCKED,
-    BOUNDARY,  # a marker
-    MARK,  # punctuation
-    ENDING,  # it can end a sentence
-    STOP,  # a lone full stop, which an abbreviation can claim
+from ngramdb.generation.traits import (
     ABBREVIATION,
-    ENCLOSER,
-    LEANS_LEFT,  # no space comes before it
-    LEANS_RIGHT,
-    QUOTE,  # it leans one way or the other, as it opens or closes
-    APOSTROPHE,
-    TAKES_APOSTROPHE,  # dogs', goin'
-    SLASH,
-    NUMBER,
-    DOTS,
-    EXCLAMATIONS,
-    QUESTIONS,
-) = (1 << bit for bit in range(18))
+    BLOCKED,
+    BOUNDARY,
+    ENDING,
+    GROUP,
+    JOINS_GROUPS,
+    KNOWN,
+    MARK,
+    ORDINARY_ALONE,
+    STOP,
+    of_character,
+    of_piece,
+    of_word,
+    piece_ends_sentence,
+)
+from ngramdb.index.index import Index
+from ngramdb.kernel.buffers import small_integers
+from ngramdb.model.allowed import AllowedForms
+from ngramdb.options import MLE
+from ngramdb.text import private
+from ngramdb.text.markers import unescape
+from ngramdb.text.tokenisers import WORD
 
-#: Two marks of one of these kinds would be read as one token if nothing parted them.
-RUNS = DOTS | EXCLAMATIONS | QUESTIONS
-
-_BY_FIRST_CHARACTER = {
-    **dict.fromkeys(",;:%°،؛؟।", LEANS_LEFT),
-    **dict.fromkeys("$£¥¿¡", LEANS_RIGHT),
-    **dict.fromkeys("—–", LEANS_LEFT | LEANS_RIGHT),
-    ".": LEANS_LEFT | DOTS,
-    "!": LEANS_LEFT | EXCLAMATIONS,
-    "?": LEANS_LEFT | QUESTIONS,
-    "/": LEANS_LEFT | LEANS_RIGHT | SLASH,
-    '"': QUOTE,
-    "'": QUOTE | APOSTROPHE,
-}
-_BY_CATEGORY = {"Ps": LEANS_RIGHT, "Pi": LEANS_RIGHT, "Pe": LEANS_LEFT, "Pf": LEANS_LEFT}
-
-
-def ends_sentence(before: Any, traits: Any) -> Any:
-    """Whether a token ends its sentence, given its traits and those of the token before it."""
-    return (traits & ENDING != 0) & ((traits & STOP == 0) | (before & ABBREVIATION == 0))
-
-
-def piece_ends_sentence(piece: str) -> bool:
-    """The same for the text between two spaces: `left.` and `left."` do, and `Dr.` does not."""
-    forms = WORD.split(piece)
-    return not prose.ENCLOSERS.issuperset(forms) and prose.at_sentence_start(forms)
-
-
-def traits_of(form: str) -> int:
-    traits = KNOWN | ABBREVIATION * prose.is_abbreviation(form)
-    if prose.is_wordlike(form):
-        traits |= NUMBER * form[-1].isdigit() | TAKES_APOSTROPHE * form.endswith(("s", "in"))
-        # A script is written without spaces if the tokeniser parts its letters without them.
-        unspaced = not form.isascii() and form[0].isalpha() and len(WORD.split(form[0] * 2)) == 2
-        return traits | (LEANS_LEFT | LEANS_RIGHT) * unspaced
-    traits |= MARK | ENDING * prose.is_ending(form) | STOP * (form == ".")
-    traits |= ENCLOSER * (form in prose.ENCLOSERS) | _BY_FIRST_CHARACTER.get(form[0], 0)
-    category = unicodedata.category(form[0])
-    if category[0] == "P" and unicodedata.east_asian_width(form[0]) in ("W", "F"):
-        return traits | LEANS_LEFT | LEANS_RIGHT
-    return traits | _BY_CATEGORY.get(category, 0)
+#: How many verdicts on spelt text are remembered.
+_REMEMBERED = 50_000
 
 
 class Lexicon:
-    """Fills as words are met, since a text meets few of them. Threads may share one."""
+    """For one thread. It fills as words are met, since a text meets few of them."""
 
-    def __init__(self, index: Index, word_filter: WordFilter) -> None:
-        vocabulary = self._vocabulary = index.vocabulary
-        self.tokeniser, self.filter = index.tokeniser, word_filter
-        #: Each word's usual form, and the same after a space. The last row serves -1, an unknown word.
-        self.spellings = np.empty((vocabulary.size + 1, 2), object)
-        self.forms = self.spellings[:, 0]
-        self._traits = np.zeros(vocabulary.size + 1, np.int32)
-        unspelt = [vocabulary.start, vocabulary.end, -1]
-        self.spellings[unspelt], self._traits[unspelt] = "", KNOWN | BOUNDARY
-        self._traits[vocabulary.start] |= BLOCKED
-        self._view = self._traits.data
+    def __init__(self, index: Index, allowed: AllowedForms) -> None:
+        self.trie, self.vocabulary, self.counts = index.trie, index.vocabulary, index.distribution(MLE)
+        self.filter, self.numbers = allowed.filter, allowed.numbers
+        self.is_filtered = allowed.filter.level != "off"
+        self.is_prose, self.spells = index.tokeniser.is_prose, not index.tokeniser.is_spaced
+        self.traits_of = of_word if self.is_prose else of_character if self.spells else of_piece
+        self.space = self.vocabulary.id(" ")
+        self.known, self.forms = small_integers(self.vocabulary.size), [""] * self.vocabulary.size
+        self.known[self.vocabulary.end] = KNOWN | BOUNDARY
+        self.known[self.vocabulary.start] = KNOWN | BOUNDARY | BLOCKED
+        self.verdicts: dict[str, int] = {}
 
     def traits(self, word: int) -> int:
-        if not self._view[word]:
-            form = unescape(self._vocabulary.form(word))
-            self.spellings[word] = form, " " + form
-            self._view[word] = self._judged(form)
-        return self._view[word]
+        return self.known[word] or self._judge(word)
 
-    def form(self, word: int) -> str:
-        self.traits(word)
-        return self.forms[word]  # type: ignore[no-any-return]
+    def form(self, word: int, before: str) -> str:
+        """How a word that has been met is written, after the form of the word before it."""
+        return self.forms[word]
 
-    def all_traits(self, words: Array) -> Array:
-        traits = self._traits.take(words)
-        if traits.all():
-            return traits
-        new = np.array(list(set(words[traits == 0].tolist())))
-        usual, plain = (arrow(each).take(new) for each in (self._vocabulary.forms, self._vocabulary.words))
-        forms = [unescape(a or b) for a, b in zip(usual.to_pylist(), plain.to_pylist(), strict=True)]
-        self.spellings[new, 0] = np.array(forms, object)
-        self.spellings[new, 1] = " " + self.spellings[new, 0]
-        self._traits[new] = list(map(self._judged, forms))
-        return self._traits.take(words)
+    def ends_sentence(self, before: int, traits: int) -> bool:
+        """Whether a token does, by its traits and those of the token before it."""
+        return traits & ENDING != 0 and not (traits & STOP and before & ABBREVIATION)
 
-    def _judged(self, form: str) -> int:
-        traits = traits_of(form) if form else KNOWN | MARK
-        if self.tokeniser is CHAR:
-            return traits
-        if self.tokeniser is not WORD and not form[-1:].isalnum():
-            traits = traits & ~ENDING | ENDING * piece_ends_sentence(form)
-        return traits | BLOCKED * self.filter.blocks(form)
+    def is_ordinary(self, ids: list[int]) -> bool:
+        """Whether the last id is a group that was found ordinary, and is likely to lead to no other."""
+        if not self.traits(ids[len(ids) - 1]) & ORDINARY_ALONE:
+            return False
+        self.counts.move_to(ids)
+        following = self.numbers._commonest(self.counts)
+        return following < 0 or not self.traits(following) & (GROUP | JOINS_GROUPS)
+
+    def is_private(self, before: list[str], word: int) -> bool:
+        """Whether a group of digits is, after some words."""
+        if self.numbers.is_private(before, self.forms[word]):
+            return True
+        self.known[word] |= ORDINARY_ALONE
+        return False
+
+    def judge_text(self, text: str) -> int:
+        """BLOCKED, or else the traits of the end of some text: ENDING, and GROUP if a number could go on."""
+        traits = self.verdicts.get(text)
+        if traits is None:
+            if len(self.verdicts) >= _REMEMBERED:
+                self.verdicts = {}
+            traits = self.verdicts[text] = self._judge_text(text)
+        return traits
+
+    def _judge_text(self, text: str) -> int:
+        traits = 0
+        if self.is_filtered:
+            forms = WORD.split(text)
+            if any(self.filter.hides(form, 0) for form in {*forms, *text.split()}):
+                return BLOCKED
+            for is_number, parts in groupby(forms, _is_part_of_number):
+                run, traits = list(parts), GROUP if is_number else 0
+                if is_number and private.is_long_number(run) and not self.filter.allows(" ".join(run)):
+                    return BLOCKED
+        return traits | ENDING * piece_ends_sentence(text)
+
+    def _judge(self, word: int) -> int:
+        form = self.forms[word] = unescape(self.vocabulary.form(word))
+        traits = self.traits_of(form) if form else KNOWN | MARK
+        if self.is_filtered and not self.spells:
+            if self.filter.hides(form, self.trie.value(1, word, False)):
+                traits |= BLOCKED
+            if not form.isalpha():
+                traits |= GROUP * private.is_group(form) | JOINS_GROUPS * private.joins_groups(form)
+        self.known[word] = traits
+        return traits
+
+
+def _is_part_of_number(form: str) -> bool:
+    return private.is_group(form) or private.joins_groups(form)

@@ -6,7 +6,6 @@ Every n-gram of a copied run is in the store. So one n-gram that the store lacks
 from collections.abc import Sequence
 
 from ngramdb.index.index import Index
-from ngramdb.text.tokenisers import CHAR
 
 LONGEST_WORDS = 8
 LONGEST_CHARACTERS = 40
@@ -16,7 +15,9 @@ class Novelty:
     def __init__(self, index: Index, *, backwards: bool = False) -> None:
         """With `backwards`, ids are given last word first."""
         self._index, self._step = index, -1 if backwards else 1
-        self.longest = LONGEST_CHARACTERS if index.tokeniser is CHAR else max(LONGEST_WORDS, index.order + 2)
+        self.longest = (
+            max(LONGEST_WORDS, index.order + 2) if index.tokeniser.is_spaced else LONGEST_CHARACTERS
+        )
 
     def run(self, ids: Sequence[int]) -> int:
         """How many of the last ids could be a copy. Counting stops just past the longest run allowed."""
@@ -33,4 +34,4 @@ class Novelty:
         return not self._stored([*ids[1 - self._index.order :], word])
 
     def _stored(self, gram: Sequence[int]) -> bool:
-        return self._index.find(gram[:: self._step]) >= 0
+        return self._index.trie.find(gram[:: self._step]) >= 0

@@ -44,18 +44,13 @@ class Options(_Fields):  # type: ignore[misc]
     """Each keyword of `Store.generate` is an attribute. `count` is always a number."""
 
     def check_size(self, prompt: str) -> None:
-        if self.count * (self.length or self.min_words or 0) > MAX_TOKENS:
+        if self.count * max(self.length or 0, self.min_words or 0) > MAX_TOKENS:
             raise UsageError(f"count times length is over {MAX_TOKENS:,} tokens; ask for less at a time")
         if self.count * len(prompt) > MAX_PROMPTS:
             raise UsageError(
                 f"count times the prompt's length is over {MAX_PROMPTS:,}; ask for less at a time"
             )
-
-    @property
-    def cuts(self) -> bool:
-        """Whether only the likeliest words can be drawn."""
-        return self.top_k is not None or (self.top_p or 1) < 1 or not self.temperature
-
-    @property
-    def reshapes(self) -> bool:
-        return self.cuts or self.temperature != 1
+        if self.max_chars and len(prompt) > self.max_chars:
+            raise UsageError(
+                f"max-chars cannot be {self.max_chars}, as the prompt counts too; give more than {len(prompt)}"
+            )

@@ -1,46 +1,54 @@
 """The text that generation goes on from."""
 
-from dataclasses import dataclass
+import re
 
-from ngramdb.generation.lexicon import BOUNDARY, KNOWN, LEANS_RIGHT, MARK, QUOTE, traits_of
+from ngramdb.generation.lexicon import Lexicon
+from ngramdb.generation.traits import (
+    BLOCKED,
+    BOUNDARY,
+    LEANS_RIGHT,
+    MARK,
+    SPACE,
+    balanced,
+    without_emoticon,
+)
 from ngramdb.index.index import Index
 from ngramdb.text import prose
 from ngramdb.text.markers import BREAK
-from ngramdb.text.tokenisers import CHAR, WORD
+from ngramdb.text.tokenisers import MAX_TOKEN, WORD
 
 #: More tokens than the longest context, or the longest run that `novel` allows.
-_TAIL = 64
+TAIL = 48
+#: How many characters are looked through for open quotes and brackets.
+_LOOK_BACK = 4096
 
 
-@dataclass(frozen=True)
 class Prompt:
-    text: str
-    #: Its last tokens, after the start marker if its line has no more. An unknown word is -1.
-    ids: list[int]
-    #: Those of its last token.
-    traits: int
-    #: Whether a new sentence comes next.
-    finished: bool
-    #: Whether a double quote is still open.
-    quoting: bool
-
-    @classmethod
-    def of(cls, text: str, index: Index) -> "Prompt":
-        tokeniser, vocabulary = index.tokeniser, index.vocabulary
-        forms = tokeniser.tail(text, _TAIL)[-_TAIL:]
-        ids = [vocabulary.start if form == BREAK else vocabulary.id(tokeniser.fold(form)) for form in forms]
-        if tokeniser is CHAR and not text:
-            ids = []  # so the first character is drawn by frequency
-        words = WORD.tail(text, _TAIL)
-        quoting = words.count('"') % 2 == 1
-        traits = KNOWN | BOUNDARY if forms[-1] == BREAK else traits_of(forms[-1])
-        if text[-1:].isspace() or not text or (tokeniser is WORD and quoting and traits & QUOTE):
-            traits |= LEANS_RIGHT
-        return cls(text, ids, traits & ~QUOTE, prose.at_sentence_start(words), quoting)
-
-    @property
-    def unwanted(self) -> int:
-        """The traits of a first token that would leave an unfinished sentence with nothing added."""
-        if self.finished:
-            return 0
-        return BOUNDARY | MARK if self.ids[-1] < 0 else BOUNDARY
+    def __init__(self, text: str, index: Index, lexicon: Lexicon) -> None:
+        self.text, line = text, text[-_LOOK_BACK:].rpartition("\n")[2]
+        is_spaced = index.tokeniser.is_spaced
+        # With no prompt, a first character is drawn by frequency.
+        forms = index.reader.tail(text, TAIL)[-TAIL:] if text or is_spaced else []
+        #: Its last tokens, after the start marker if its line has no more. An unknown word's id is -1.
+        self.words = [index.reader.fold(form) for form in forms]
+        self.ids = [index.vocabulary.id(word) for word in self.words]
+        #: The closing marks that are due.
+        self.unclosed = ""
+        if line:
+            self.unclosed = balanced(" ".join(map(without_emoticon, line.split())), "", " ")[1]
+        #: Those of its last token.
+        self.traits = lexicon.traits_of(forms[-1]) if forms and forms[-1] != BREAK else BOUNDARY
+        if not text or text[-1].isspace():
+            self.traits |= SPACE
+        elif index.tokeniser.is_prose and text[-1] in '"“„' and self.unclosed:
+            self.traits |= LEANS_RIGHT
+        #: Whether a new sentence comes next.
+        self.is_finished = prose.at_sentence_start(WORD.tail(line, TAIL))
+        #: The traits of a first token that would end an unfinished sentence with nothing added.
+        self.unwanted = 0 if self.is_finished else BOUNDARY | MARK * (is_spaced and self.ids[-1] < 0)
+        #: The word, or the number in groups, that the next characters would be part of.
+        self.begun = ""
+        if not is_spaced:
+            self.begun = re.findall(r"(?:[\d+()/-]+\s)*\S*$", line[-MAX_TOKEN:])[0]
+            if lexicon.judge_text(self.begun) & BLOCKED:
+                self.begun = re.split(r"\s", self.begun)[-1]

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from ngramdb.config import FILTERS, MAX_ORDER
-from ngramdb.options import KNESER_NEY, METHODS, MLE
 from ngramdb.model.suggestion import Suggestion
+from ngramdb.options import KNESER_NEY, METHODS, MLE
 
 MAX_BODY = 1_000_000
 MAX_TEXT = 10_000

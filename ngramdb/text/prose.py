@@ -8,7 +8,8 @@ from ngramdb.text.markers import BREAK
 #: Marks that say nothing about whether a sentence has started or ended.
 ENCLOSERS = frozenset("\"'()[]«»‹›_*¿¡")
 
-_ENDINGS = frozenset("!?。！？؟।")
+#: Unicode's sentence terminals, and the full stops of Tibetan and of Hebrew verse, which it leaves out.
+_ENDINGS = r"[\p{Sentence_Terminal}།༎׃]"
 _TITLES = frozenset(
     ("mr", "mrs", "ms", "dr", "prof", "st", "mt", "sgt", "capt", "lt", "gov", "sen", "messrs")
 )
@@ -30,7 +31,11 @@ def is_wordlike(token: str) -> bool:
 
 def is_ending(token: str) -> bool:
     """Whether a mark can end a sentence. An ellipsis does not."""
-    return token == "." or token[0] in _ENDINGS
+    if token[0].isascii() or token[0].isalnum():
+        return token == "." or token[0] in "!?"
+    import regex  # here, as a query in ASCII never needs it
+
+    return bool(regex.match(_ENDINGS, token))
 
 
 def is_abbreviation(form: str) -> bool:

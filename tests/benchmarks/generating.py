@@ -34,15 +34,18 @@ def run(bench, name="sk"):
     paths, path = bench.texts(STORES[name][0]), bench.fresh("generating") / "chain.duckdb"
     built, _ = process([*NGRAMDB, "ingest", *paths, "--order", "4", "--store", path])
     with ngramdb.open(path) as store:
-        store.generate()  # loads NumPy
+        store.predictor()
         first, again = (rate(lambda seed=seed: store.generate(count=TEXTS, seed=seed)) for seed in (1, 2))
         alone = rate(lambda: [store.generate(length=50_000, seed=1)])
-        sentence = seconds(store.generate, repeat=200)
+    with ngramdb.open(path) as store:
+        store.predictor()
+        singly = rate(lambda: [store.generate() for _ in range(TEXTS)])
+        sentence = seconds(store.generate, repeat=2000)
 
     peer = markovify_figures(paths) if bench.has_module("markovify") else None
     beside = (f"markovify {duration(peer[0])}", f"{peer[0] / built:.1f}x as fast") if peer else ()
     bench.report("Build a chain, three words of context", duration(built), *beside)
-    for label, ours in (("a store's first call", first), ("its second", again)):
+    for label, ours in (("a store's first call", first), ("its second", again), ("one a call", singly)):
         beside = (f"markovify {peer[1]:,.0f} words/s", f"{ours / peer[1]:.1f}x as fast") if peer else ()
         bench.report(f"`generate` {TEXTS:,} sentences, {label}", f"{ours:,.0f} words/s", *beside)
     bench.report("`generate` one text of 50,000 tokens", f"{alone:,.0f} words/s")

@@ -1,0 +1,33 @@
+cimport cython
+from libc.stdint cimport int32_t, int64_t
+
+from ngramdb.kernel.smoothing cimport Distribution
+from ngramdb.kernel.trie cimport Trie
+from ngramdb.kernel.vocabulary cimport Vocabulary
+from ngramdb.model.numbers cimport GroupedNumbers
+
+cdef int64_t ABBREVIATION, BLOCKED, BOUNDARY, ENDING, GROUP, JOINS_GROUPS, KNOWN, MARK, ORDINARY_ALONE, STOP
+cdef int64_t _REMEMBERED
+
+@cython.final
+cdef class Lexicon:
+    cdef Trie trie
+    cdef Vocabulary vocabulary
+    cdef Distribution counts
+    cdef GroupedNumbers numbers
+    cdef object filter
+    cdef readonly object traits_of
+    cdef bint is_filtered, is_prose, spells
+    cdef int64_t space
+    cdef int32_t[::1] known
+    cdef list forms
+    cdef dict verdicts
+
+    cdef int64_t traits(self, int64_t word) except -1
+    cdef str form(self, int64_t word, str before)
+    cdef bint ends_sentence(self, int64_t before, int64_t traits) noexcept
+    cdef bint is_ordinary(self, list ids) except -1
+    cdef bint is_private(self, list before, int64_t word) except -1
+    cpdef int64_t judge_text(self, str text) except -1
+    @cython.locals(traits=int64_t, form=str)
+    cdef int64_t _judge(self, int64_t word) except -1

@@ -1,0 +1,295 @@
+"""Drawing a next word from a `Distribution`, at a temperature, and with the top-k and top-p cuts."""
+
+from math import inf, log
+
+from ngramdb.kernel.buffers import doubled, floats, small_integers
+from ngramdb.kernel.layers import TrieLayer
+from ngramdb.kernel.search import Search
+from ngramdb.kernel.smoothing import Distribution
+
+#: A context with more children than this gets a table of running sums.
+_SCANNED = 24
+#: The most entries in the tables, at 12 bytes each, and how many a table's key counts as.
+_ENTRIES = 4_000_000
+_KEY = 8
+#: After this many failed draws, every word is looked at. At a temperature, a draw is this many tries.
+_REFUSALS = 16
+_TRIES = 200
+#: The greatest top-k that is found by a search.
+_SEARCHED = 1_000
+#: For top-p, a word of less weight than this is not judged before it is drawn.
+_RARE = 1e-6
+
+# SplitMix64 (Steele, Lea and Flood, 2014).
+_MASK = 2**64 - 1
+_STEP = 0x9E3779B97F4A7C15
+_FIRST_FACTOR = 0xBF58476D1CE4E5B9
+_SECOND_FACTOR = 0x94D049BB133111EB
+_UNIT = 2.0**-52
+
+
+class Walker:
+    """What draws are made for. It has a context, its own random numbers, and a say in what is drawn."""
+
+    def __init__(self) -> None:
+        #: The node of the context's ending at each depth, or -1.
+        self.contexts = [0] + [-1] * 11
+        self.state = 0
+
+    def start_stream(self, seed: int, number: int) -> None:
+        self.state = _mixed((_mixed(seed) + number) & _MASK)
+
+    def random(self) -> float:
+        """Above 0 and below 1."""
+        self.state = (self.state + _STEP) & _MASK
+        return ((_mixed(self.state) >> 12) + 0.5) * _UNIT
+
+    def is_blocked(self, word: int) -> bool:
+        """Whether a word is refused in every context. It takes up no place in top-k or top-p."""
+        raise NotImplementedError
+
+    def allows(self, word: int) -> bool:
+        raise NotImplementedError
+
+
+class _Likeliest(Search):
+    walker: Walker
+
+    def weight(self, word: int) -> float:
+        return 0.0 if self.walker.is_blocked(word) else 1.0
+
+
+class Sampler:
+    """For one thread, and for walkers that block the same words."""
+
+    def __init__(self, distribution: Distribution) -> None:
+        self.distribution, self.trie = distribution, distribution.trie
+        self.mixes_layers = distribution.interpolates or distribution.backs_off
+        self.layers = [TrieLayer(distribution, depth) for depth in range(self.trie.order)]
+        self.search = _Likeliest()
+        self.search.sums = self.distribution.interpolates
+        # The tables lie end to end. Each is its size, and then its words with their running sums.
+        self.words, self.sums, self.used = small_integers(1024), floats(1024), 0
+        #: Where a table starts: of a layer's own words, and of a whole distribution as it is reshaped.
+        self.plain: dict[int, int] = {}
+        self.shaped: dict[object, int] = {}
+        self.reshape(1.0, 0, 1.0)
+
+    def reshape(self, temperature: float, top_k: int, top_p: float) -> None:
+        """A `top_k` of 0 keeps every word."""
+        exponent = 1 / temperature if temperature > 0 else 1.0
+        self.shaped.clear()
+        self.exponent, self.top_k, self.top_p = exponent, top_k if temperature > 0 else 1, top_p
+        self.cuts = self.top_k > 0 or top_p < 1
+        self.is_listed = self.cuts or (exponent != 1 and self.distribution.is_mle)
+
+    def draw(self, walker: Walker, longest: int, shortest: int) -> int:
+        """An allowed word, or -1. A context that has none backs off, from one depth down to another."""
+        for depth in range(longest, shortest - 1, -1):
+            if walker.contexts[depth] < 0:
+                continue
+            for other in range(self.trie.order):
+                is_used = other == depth or (other < depth and self.mixes_layers)
+                self.distribution.contexts[other] = walker.contexts[other] if is_used else -1
+            self.distribution.weigh(1.0)
+            if self.distribution.longest == depth:
+                word = self._draw(walker, depth)
+                if word >= 0:
+                    return word
+        return -1
+
+    def choose(self, walker: Walker, key: object, words: list[int], counts: list[float]) -> int:
+        """`draw` from some words with counts, whose table is kept under a key."""
+        if key not in self.shaped:
+            self._shape(walker, key, words, counts)
+        for _ in range(_REFUSALS):
+            word = self._from_table(self.shaped[key], walker.random())
+            if word >= 0 and walker.allows(word):
+                return word
+        return self._from_all(walker, words, counts)
+
+    def _draw(self, walker: Walker, depth: int) -> int:
+        key = walker.contexts[depth] << 4 | depth
+        if self.is_listed and key not in self.shaped:
+            words = self._likeliest(walker, self.top_k) if 0 < self.top_k <= _SEARCHED else self._all()
+            self._shape(walker, key, words, self._probabilities(words))
+        for _ in range(_REFUSALS):
+            if self.is_listed:
+                word = self._from_table(self.shaped[key], walker.random())
+            else:
+                word = self._from_layers(walker) if self.exponent == 1 else self._tempered(walker)
+            if word >= 0 and walker.allows(word):
+                return word
+        words = self._all()
+        return self._from_all(walker, words, self._probabilities(words))
+
+    def _from_layers(self, walker: Walker) -> int:
+        """A random number is spent on the layers' terms in turn, and what is left picks any word.
+        It misses, with -1, on a share that was pruned, or that a longer layer's word does not get."""
+        longest = self.distribution.longest
+        first = self.distribution.first[longest]
+        if self.distribution.is_mle and self.distribution.stop[longest] == first + 1:
+            return self.trie.word(longest + 1, first)
+        left = walker.random() * self._mass()
+        if self.distribution.is_additive and left > 1:
+            return self._any_word(walker)
+        for depth in range(longest, -1, -1):
+            first, stop, word = self.distribution.first[depth], self.distribution.stop[depth], -1
+            if stop - first > _SCANNED:
+                table = self._layer_table(depth)
+                mass = self.sums[table + stop - first] * self.distribution.scales[depth]
+                if left < mass:
+                    word = self._from_table(table, left / mass)
+                left -= mass
+            else:
+                for node in range(first, stop):
+                    left -= self.distribution.term(depth, self.distribution.value(depth, node))
+                    if left < 0:
+                        word = self.trie.word(depth + 1, node)
+                        break
+            if word >= 0:
+                if self.distribution.backs_off:
+                    self.distribution.probability(word)
+                    return word if self.distribution.order == depth + 1 else -1
+                return word
+        return self._any_word(walker) if self.distribution.interpolates else -1
+
+    def _mass(self) -> float:
+        """The sum of every layer's terms, pruned ones included, and of what any word can get."""
+        if not self.distribution.backs_off:
+            total = self.distribution.totals[self.distribution.longest]
+            return 1 + self.distribution.additive_mass / total if self.distribution.is_additive else 1.0
+        mass = 0.0
+        for depth in range(self.distribution.longest + 1):
+            if self.distribution.has_layer(depth):
+                mass += self.distribution.term(depth, self.distribution.totals[depth])
+        return mass
+
+    def _any_word(self, walker: Walker) -> int:
+        return int(walker.random() * self.distribution.outcomes)
+
+    def _tempered(self, walker: Walker) -> int:
+        """Rejection sampling, which spares the scoring of the vocabulary. A power of the probability
+        lies under its chord up to the likeliest word if it is convex, and else under its tangent."""
+        exponent, greatest = self.exponent, 0.0
+        if exponent > 1:
+            for word in self._likeliest(walker, 1):
+                greatest = self.distribution.probability(word)
+        even = (self._mass() if self.distribution.backs_off else 1.0) / self.distribution.outcomes
+        for _ in range(_TRIES if exponent < 1 or greatest > 0 else 0):
+            word = self._from_layers(walker) if walker.random() < exponent else self._any_word(walker)
+            if word >= 0:
+                probability = self.distribution.probability(word)
+                if exponent > 1:
+                    chance = min(probability / greatest, 1.0) ** (exponent - 1)
+                else:
+                    chance = (probability / even) ** exponent / (1 - exponent + exponent * probability / even)
+                if walker.random() < chance:
+                    return word
+        return -1
+
+    def _from_all(self, walker: Walker, words: list[int], weights: list[float]) -> int:
+        """The Gumbel-max trick, which judges few words. After a cut, the likeliest that is allowed."""
+        best, greatest = -1, -inf
+        for word, weight in zip(words, weights, strict=True):
+            if weight > 0:
+                key = weight if self.cuts else log(weight) - log(-log(walker.random())) / self.exponent
+                if key > greatest and walker.allows(word):
+                    best, greatest = word, key
+        return best
+
+    def _all(self) -> list[int]:
+        if not self.distribution.is_mle:
+            return list(range(self.distribution.outcomes))
+        depth = self.distribution.longest
+        first, stop = self.distribution.first[depth], self.distribution.stop[depth]
+        return [self.trie.word(depth + 1, node) for node in range(first, stop)]
+
+    def _likeliest(self, walker: Walker, k: int) -> list[int]:
+        self.search.walker, self.search.layers = walker, []
+        for depth in range(self.distribution.longest, -1, -1):
+            if self.distribution.has_layer(depth):
+                self.search.layers.append(self.layers[depth])
+        self.search.begin(k)
+        self.search.among(0, self.distribution.outcomes)
+        words = [self.search.words[at] for at in range(self.search.size)]
+        for word in range(0 if self.distribution.is_mle else self.distribution.outcomes):
+            if len(words) == k:  # the words of no layer tie
+                break
+            if word not in words and not walker.is_blocked(word):
+                words.append(word)
+        return words
+
+    def _probabilities(self, words: list[int]) -> list[float]:
+        return [self.distribution.probability(word) for word in words]
+
+    def _shape(self, walker: Walker, key: object, words: list[int], weights: list[float]) -> None:
+        """Make a table by applying the temperature, then top-k, then top-p."""
+        kept, greatest, total = [], 0.0, 0.0
+        for at in range(len(words)):
+            weight = weights[at]
+            if weight > 0 and not (self.cuts and weight > _RARE and walker.is_blocked(words[at])):
+                kept.append(at)
+                greatest = max(greatest, weight)
+        if self.top_k:
+            kept = sorted(kept, key=weights.__getitem__, reverse=True)[: self.top_k]
+        shaped = [0.0] * len(words)
+        for at in kept:
+            weight = weights[at]
+            weight = (weight / greatest) ** self.exponent
+            shaped[at] = weight
+            total += weight
+        if self.top_p < 1 and kept:
+            least = (1 - self.top_p) * total / len(kept)  # the words under this add up to too little
+            kept = sorted([at for at in kept if shaped[at] >= least], key=weights.__getitem__, reverse=True)
+        table = self._new_table(len(kept))
+        for at in kept:
+            self._add(table, words[at], shaped[at])
+            if self.sums[table + self.words[table]] >= self.top_p * total * (1 - 1e-12):
+                break
+        self.shaped[key] = table
+
+    def _layer_table(self, depth: int) -> int:
+        """A layer's terms without their scale, which depends on the longer layers."""
+        key = self.distribution.contexts[depth] << 4 | depth
+        table = self.plain.get(key, -1)
+        if table < 0:
+            first, stop = self.distribution.first[depth], self.distribution.stop[depth]
+            table = self._new_table(stop - first)
+            for node in range(first, stop):
+                term = self.distribution.term(depth, self.distribution.value(depth, node))
+                self._add(table, self.trie.word(depth + 1, node), term / self.distribution.scales[depth])
+            self.plain[key] = table
+        return table
+
+    def _new_table(self, room: int) -> int:
+        if self.used + room > _ENTRIES:
+            self.plain, self.shaped, self.used = {}, {}, 0
+        while self.used + room >= len(self.words):
+            self.words, self.sums = doubled(self.words), doubled(self.sums)
+        table = self.used
+        self.words[table], self.sums[table] = 0, 0.0
+        self.used += room + _KEY
+        return table
+
+    def _add(self, table: int, word: int, weight: float) -> None:
+        self.words[table] += 1
+        at = table + self.words[table]
+        self.words[at], self.sums[at] = word, self.sums[at - 1] + weight
+
+    def _from_table(self, table: int, share: float) -> int:
+        """The first word whose running sum passes a share of the total, or -1."""
+        at, size = table + 1, self.words[table] - 1
+        if size < 0:
+            return -1
+        target = share * self.sums[at + size]
+        while size > 0:
+            at += (size - (size >> 1)) * (self.sums[at + (size >> 1)] <= target)
+            size >>= 1
+        return self.words[at]
+
+
+def _mixed(bits: int) -> int:
+    bits = (bits ^ bits >> 30) * _FIRST_FACTOR & _MASK
+    bits = (bits ^ bits >> 27) * _SECOND_FACTOR & _MASK
+    return bits ^ bits >> 31
