@@ -344,7 +344,10 @@ def test_a_seeds_nth_text_is_the_same_at_any_count(stores, name, options):
 
 
 def test_a_seed_gives_the_same_text_compiled_or_not(stores):
-    assert stores["letters"].generate(length=16, seed=2**63 - 1, method="kneser-ney") == "PINNED"
+    assert (
+        stores["letters"].generate(length=16, seed=2**63 - 1, method="kneser-ney")
+        == "e b e e e e e e e e e d d d b c"
+    )
 
 
 @pytest.mark.parametrize(("tokens", "order"), [("word", 4), ("whitespace", 4), ("char", 9)])

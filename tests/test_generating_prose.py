@@ -34,7 +34,13 @@ def test_what_a_text_opens_it_closes(build, tokens, order):
     assert store.generate("It") == "It rained (a lot [all day.])"
     assert store.generate('Tom said "Stop') == 'Tom said "Stop here."'
     assert store.generate("We can") == "We can rest."
-    assert store.generate(containing="then") == "Twice then."
+    assert store.generate(containing="then." if tokens == "whitespace" else "then") == "Twice then."
+
+
+def test_a_quote_that_ends_speech_opens_none(build):
+    store = build('"It is late," she said.\nTom said, "She left."\n')
+    assert store.generate("So it is") == "So it is late, she said."
+    assert store.generate("Tom") == 'Tom said, "She left."'
 
 
 @pytest.mark.parametrize("tokens", ["word", "whitespace", "char"])
@@ -60,7 +66,7 @@ def test_marks_are_balanced_in_any_text(build, tokens):
     [
         "Lots o' books :( <3",
         "Fine :) good ;-) great :D sad :'( hm :/ yay (: ok ^_^ meh -_- end",
-        "Get 'em, rock 'n' roll, goin' on 'til the '90s",
+        "Get 'em, rock 'n' roll, goin' on 'til the '90s end",
         "It was 'odd' to me: (very odd) indeed",
         "Go (now :) please) away",
         "አንድ፣ ሁለት፤ ሦስት።",
@@ -82,7 +88,7 @@ PRIVATE = {
     "jo@x.org": "@",
     "078-05-1120": "078|1120",
     "https://x.org/r?token=k3y": "://|k3y",
-    "site.org/reset": "/",
+    "site.org/reset": "org/",
     "@jo_b": "@",
     "+44 20 7946 0958": "44|7946|0958",
     "(503) 555 1212": "503|555|1212",

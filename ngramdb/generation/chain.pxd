@@ -8,7 +8,7 @@ from ngramdb.kernel.sampling cimport Sampler
 from ngramdb.kernel.trie cimport Trie
 
 cdef int64_t BLOCKED, BOUNDARY, ENCLOSES, ENDING, GROUP, LETTER, MARK, SPACE
-cdef int64_t MAX_TOKEN, MOST_FAILURES, TAIL, _BATCH, _WARNING, _BUDGET, _EACH_VERSION
+cdef int64_t MAX_TOKEN, MOST_FAILURES, TAIL, BATCH, _WARNING, _BUDGET, _EACH_VERSION
 
 @cython.final
 cdef class Chain:

@@ -1,4 +1,4 @@
-"""The generation loop. It takes a batch of texts a token at a time, so that their lookups run side by side."""
+"""The generation loop. It takes a batch of texts a token at a time, so their lookups run side by side."""
 
 from ngramdb.errors import NgramdbError, UsageError
 from ngramdb.generation.containing import MOST_FAILURES, Containing, Predecessors
@@ -20,11 +20,10 @@ from ngramdb.generation.traits import (
 )
 from ngramdb.index.index import Index
 from ngramdb.kernel.buffers import integers
-from ngramdb.kernel.sampling import Sampler
+from ngramdb.kernel.sampling import BATCH, Sampler
 from ngramdb.model.allowed import AllowedForms
 from ngramdb.text.tokenisers import MAX_TOKEN
 
-_BATCH = 32
 #: `novel` looks for a smooth way out of a run from this many tokens before it must take any way out.
 _WARNING = 2
 #: The tokens that may be spent on versions of one text that are out of bounds, and what a version adds.
@@ -39,7 +38,7 @@ class Chain:
         self.index, self.trie, self.lexicon = index, index.trie, Lexicon(index, allowed)
         self.sampler, self.prompt = Sampler(index.distribution(method)), Prompt("", index, self.lexicon)
         self.drafts: list[Draft] = []
-        self.nodes, self.words, self.found = integers(_BATCH), integers(_BATCH), integers(_BATCH)
+        self.nodes, self.words, self.found = integers(BATCH), integers(BATCH), integers(BATCH)
         self.predecessors: Predecessors | None = None
         self.options: Options | None = None
         self.shape = (1.0, 0, 1.0)
@@ -52,7 +51,7 @@ class Chain:
             self.prompt = Prompt(text, self.index, self.lexicon)
         self.unwanted_first = self.prompt.unwanted if self.is_one_sentence else 0
         self.seed, self.texts, self.started = seed, [""] * self.count, 0
-        self.active = min(self.count, _BATCH)
+        self.active = min(self.count, BATCH)
         for lane in range(self.active):
             if lane == len(self.drafts):
                 self.drafts.append(Draft(self.lexicon))
@@ -75,6 +74,8 @@ class Chain:
                 self.texts = []
                 return False
             self._move_on()
+            if self.active > 1:
+                self.sampler.prepare(self.drafts, self.active, self.depth)
         return True
 
     def _configure(self, options: Options) -> None:

@@ -6,7 +6,7 @@ from ngramdb.generation.lexicon cimport Lexicon
 from ngramdb.kernel.sampling cimport Sampler, Walker
 from ngramdb.kernel.trie cimport Trie
 
-cdef int64_t BLOCKED, BOUNDARY, ENDING, LETTER, MARK, SPACE
+cdef int64_t BLOCKED, BOUNDARY, ENDING, LETTER, MARK, NUMBER, SPACE
 
 @cython.final
 cdef class Predecessors:
@@ -16,7 +16,8 @@ cdef class Predecessors:
     cdef dict found
     cdef int64_t remembered
 
-    @cython.locals(at=int64_t, node=int64_t, words=list, counts=list)
+    @cython.locals(last=int64_t, size=int64_t, words=int64_t[::1], nodes=int64_t[::1])
+    @cython.locals(kept=int64_t[::1], longer=int64_t[::1])
     cdef tuple before(self, tuple gram)
 
 cdef class Containing(Walker):
@@ -34,5 +35,6 @@ cdef class Containing(Walker):
     cdef bint is_blocked(self, int64_t word) except -1
     cdef bint allows(self, int64_t word) except -1
     cdef list _grown(self, int64_t room)
+    cdef bint _can_start(self, int64_t size) except -1
     cdef int64_t _surplus(self) except -1
     cdef int64_t _previous(self) except -2

@@ -8,7 +8,16 @@ from ngramdb.errors import NgramdbError, UsageError
 from ngramdb.generation.draft import Draft
 from ngramdb.generation.lexicon import Lexicon
 from ngramdb.generation.novelty import Novelty
-from ngramdb.generation.traits import BLOCKED, BOUNDARY, ENDING, LETTER, MARK, SPACE, piece_ends_sentence
+from ngramdb.generation.traits import (
+    BLOCKED,
+    BOUNDARY,
+    ENDING,
+    LETTER,
+    MARK,
+    NUMBER,
+    SPACE,
+    piece_ends_sentence,
+)
 from ngramdb.index.index import Index
 from ngramdb.kernel.buffers import integers, small_integers
 from ngramdb.kernel.sampling import Sampler, Walker
@@ -20,7 +29,7 @@ _BRIDGE = 30
 #: Characters looked at for the word that they spell.
 _PIECE = 80
 #: How many of the words before n-grams are remembered.
-_REMEMBERED = 300_000
+_REMEMBERED = 2_000_000
 
 
 class Predecessors:
@@ -38,24 +47,36 @@ class Predecessors:
                 second = self.trie.word(2, node)
                 self.words[self.starts[second + 1]] = word
                 self.starts[second + 1] += 1
-        self.found: dict[tuple[int, ...], tuple[list[int], list[float]]] = {}
+        self.found: dict[tuple[int, ...], tuple[memoryview, memoryview]] = {}
         self.remembered = 0
 
-    def before(self, gram: tuple[int, ...]) -> tuple[list[int], list[float]]:
-        """The words seen before an n-gram, and how often each was."""
-        if gram not in self.found:
-            if self.remembered > _REMEMBERED:
-                self.found, self.remembered = {}, 0
-            words, counts = self.found[gram] = [], []
-            for at in range(self.starts[gram[0]], self.starts[gram[0] + 1]):
-                node = self.words[at]
-                for n in range(len(gram)):
-                    node = self.trie.child(n + 1, node, gram[n])
-                if node >= 0:
-                    words.append(self.words[at])
-                    counts.append(self.trie.value(len(gram) + 1, node, False))
-            self.remembered += len(words) + 10
+    def before(self, gram: tuple[int, ...]) -> tuple["memoryview[int]", "memoryview[int]"]:
+        """The words seen before an n-gram, and the nodes of the longer n-grams that they make."""
+        if gram in self.found:
+            return self.found[gram]
+        last = gram[len(gram) - 1]
+        if len(gram) > 1:
+            words, nodes = self.before(gram[: len(gram) - 1])
+        else:
+            words = nodes = integers(self.starts[last + 1] - self.starts[last])
+            for at in range(len(words)):
+                words[at] = self.words[self.starts[last] + at]
+        kept, longer, size = integers(len(words)), integers(len(words)), 0
+        for at in range(len(words)):
+            kept[at] = last
+        self.trie.children(len(gram), nodes, kept, longer, len(words))
+        for at in range(len(words)):
+            kept[size], longer[size] = words[at], longer[at]
+            size += longer[size] >= 0
+        self.remembered += size + 50
+        if self.remembered > _REMEMBERED:
+            self.found, self.remembered = {}, 0
+        self.found[gram] = _first(kept, size), _first(longer, size)
         return self.found[gram]
+
+
+def _first(numbers: "memoryview[int]", size: int) -> "memoryview[int]":
+    return memoryview(bytearray(memoryview(numbers)[:size])).cast("q")
 
 
 class Containing(Walker):
@@ -124,9 +145,9 @@ class Containing(Walker):
         traits = self.lexicon.traits(word)
         if traits & BOUNDARY:
             return True
-        if self.lexicon.spells and len(self.ids) == len(self.phrase):  # the phrase starts a word
-            if traits & self.lexicon.traits(self.phrase[0]) & LETTER:
-                return False
+        is_next = self.lexicon.spells and len(self.ids) == len(self.phrase)
+        if is_next and traits & self.lexicon.traits(self.phrase[0]) & LETTER:  # the phrase starts a word
+            return False
         is_copy = self.departs and self.novelty is not None and not self.novelty.departs(self.ids, word)
         return not is_copy and not traits & BLOCKED
 
@@ -142,17 +163,20 @@ class Containing(Walker):
             if surplus:
                 del ids[len(ids) - surplus :]
                 break
-        # A beginning that is cut short starts with a whole word, and not with a mark.
         keep = min(len(ids), len(self.phrase) + room)
-        while keep > len(self.phrase):
-            traits = self.lexicon.traits(ids[keep - 1])
-            if keep == len(ids):
-                if self.lexicon.spells or not traits & ENDING:
-                    break
-            elif not (traits & MARK or (self.lexicon.spells and self.lexicon.traits(ids[keep]) & LETTER)):
-                break
+        while keep > len(self.phrase) and not self._can_start(keep):
             keep -= 1
         return ids[:keep]
+
+    def _can_start(self, size: int) -> bool:
+        """A beginning that is cut short starts with a whole word, and not with a mark or in a number."""
+        traits = self.lexicon.traits(self.ids[size - 1])
+        if size == len(self.ids):
+            return not traits & ENDING
+        if not self.lexicon.spells:
+            return not traits & MARK
+        before = self.lexicon.traits(self.ids[size])
+        return not traits & (MARK | NUMBER) and (before & SPACE != 0 or not traits & LETTER)
 
     def _surplus(self) -> int:
         """How many tokens belong to the sentence before. The word before a full stop shows if it ends one."""
@@ -175,8 +199,9 @@ class Containing(Walker):
         self.departs = self.novelty is not None and self.novelty.run(ids) >= self.novelty.longest
         for depth in range(min(self.depth, len(ids)), 0, -1):
             gram = tuple(ids[len(ids) - depth :][::-1])
-            words, counts = self.predecessors.before(gram)
-            word = self.sampler.choose(self, gram, words, counts)
+            words, nodes = self.predecessors.before(gram)
+            counts: list[float] = [self.lexicon.trie.value(depth + 1, node, False) for node in nodes]
+            word = self.sampler.choose(self, depth, self.lexicon.trie.find(gram), list(words), counts)
             if word >= 0:
                 return word
         return -1

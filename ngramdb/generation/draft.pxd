@@ -6,7 +6,7 @@ from ngramdb.kernel.sampling cimport Walker
 
 cdef int64_t AFTER_APOSTROPHE, BEFORE_APOSTROPHE, BLOCKED, BOUNDARY, ENCLOSES, ENDS_EMOTICON, GROUP
 cdef int64_t JOINS_GROUPS, LEANS_LEFT, LEANS_RIGHT, MARK, NUMBER, OPENED, PASSES_CAPITAL, RESPELT, RUNS
-cdef int64_t SLASH, SPACE, REACH, TAIL, _DEEPEST, _REDRAWS
+cdef int64_t COMMA, SAYS, SLASH, SPACE, SPEAKER, REACH, TAIL, _DEEPEST, _REDRAWS
 
 cdef class Draft(Walker):
     cdef Lexicon lexicon
@@ -40,7 +40,7 @@ cdef class Draft(Walker):
     @cython.locals(written=str, unclosed=str, opens=bint)
     cdef bint _enclose(self, int64_t at, bint is_required) except -1
     cdef tuple _balanced(self, int64_t at, str form)
-    @cython.locals(is_stray=bint)
+    @cython.locals(is_stray=bint, is_reported=bint)
     cdef _review_opener(self, int64_t following)
     @cython.locals(form=str, before=int64_t, traits=int64_t, opens=bint)
     cdef str written(self)

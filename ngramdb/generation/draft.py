@@ -11,6 +11,7 @@ from ngramdb.generation.traits import (
     BEFORE_APOSTROPHE,
     BLOCKED,
     BOUNDARY,
+    COMMA,
     EMOTICONS,
     ENCLOSES,
     ENDS_EMOTICON,
@@ -24,8 +25,10 @@ from ngramdb.generation.traits import (
     PASSES_CAPITAL,
     RESPELT,
     RUNS,
+    SAYS,
     SLASH,
     SPACE,
+    SPEAKER,
     balanced,
     without_emoticon,
 )
@@ -91,7 +94,7 @@ class Draft(Walker):
             return False
         if traits & SLASH and self.size > self.first:  # it would make a link of a site's name
             before = self._form(self.size - 1)
-            return "." not in before or not self.lexicon.filter.hides(before + "/a", 0)
+            return bool(before) and not ("." in before and self.lexicon.filter.hides(before + "/a", 0))
         return not (traits & GROUP and self._is_private(word))
 
     def _is_private(self, word: int) -> bool:
@@ -227,22 +230,26 @@ class Draft(Walker):
 
     def _review_opener(self, following: int) -> None:
         """The token after an opening mark can show that it opens nothing."""
-        form = self._form(self.opened)
-        is_stray = following & BOUNDARY != 0 or (
-            form in "'\"" and following & (MARK | LEANS_LEFT) == MARK | LEANS_LEFT
-        )
+        at, form = self.opened, self._form(self.opened)
+        is_stray = following & BOUNDARY != 0
+        if form in "'\"" and self.lexicon.is_prose and not is_stray:
+            is_reported = at > 1 and self.traits[at - 1] & COMMA != 0 and not self.traits[at - 2] & SAYS
+            is_stray = following & (MARK | LEANS_LEFT) == MARK | LEANS_LEFT
+            is_stray = is_stray or (is_reported and following & SPEAKER != 0)  # `so," she said`
         if is_stray or (form == "'" and following & AFTER_APOSTROPHE):
             self.unclosed = self.unclosed[: len(self.unclosed) - 1]
-            self.traits[self.opened] &= ~OPENED
+            self.traits[at] &= ~OPENED
             self.last &= ~OPENED
         if is_stray:
-            self._leave_out(self.opened)
+            self._leave_out(at)
 
     # Writing
 
     def written(self) -> str:
         """The whole text. A word store's tokens get their capitals back, and the spacing of prose."""
         self.end_record(True)
+        for at in range(self.first, self.size):  # a short loop waits for their memory all at once
+            form = self.lexicon.forms[self.ids[at]]
         pieces, form = [self.prompt.text], ""
         before, opens = self.prompt.traits, self.prompt.is_finished
         for at in range(self.first, self.size):
@@ -258,6 +265,8 @@ class Draft(Walker):
                     if opens and not traits & RESPELT:
                         form = capitalise(form)
                     opens = self.lexicon.ends_sentence(before, traits)
+                elif traits & OPENED and before & (SAYS | COMMA) and form == '"':
+                    opens = True
                 pieces.append(form)
                 before = traits
         return "".join(pieces)

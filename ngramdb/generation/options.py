@@ -52,5 +52,5 @@ class Options(_Fields):  # type: ignore[misc]
             )
         if self.max_chars and len(prompt) > self.max_chars:
             raise UsageError(
-                f"max-chars cannot be {self.max_chars}, as the prompt counts too; give more than {len(prompt)}"
+                f"max-chars cannot be {self.max_chars}, as the prompt counts too; give over {len(prompt)}"
             )

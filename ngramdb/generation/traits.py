@@ -26,6 +26,9 @@ from ngramdb.text.tokenisers import WORD
     BEFORE_APOSTROPHE,  # dogs', goin', o'
     AFTER_APOSTROPHE,  # 'em, '90s
     ENDS_EMOTICON,
+    SAYS,  # a quotation can follow it
+    SPEAKER,  # it can follow a quotation: he, said, a name
+    COMMA,
     SLASH,
     NUMBER,
     DOTS,
@@ -34,7 +37,7 @@ from ngramdb.text.tokenisers import WORD
     # These belong to a token's place in a text.
     OPENED,  # it opened a quote or a bracket
     RESPELT,
-) = (1 << bit for bit in range(26))
+) = (1 << bit for bit in range(29))
 
 #: Two marks of one of these kinds would be read as one token if nothing parted them.
 RUNS = DOTS | EXCLAMATIONS | QUESTIONS
@@ -47,10 +50,20 @@ EMOTICONS = {
         *("(:", "(;", "(=", "<3", "</3", "^^", "^_^", "^.^", "-_-", "-.-", ">_<", ">.<", "*_*", "\\o/"),
     )
 }
-_EMOTICON_ENDS = {face[-1] for face in EMOTICONS}
 
-_ELIDED_AT_END = frozenset(("o", "ol", "n", "lil", "yo", "ya", "th", "po"))
-_ELIDED_AT_START = frozenset(("em", "n", "til", "till", "tis", "twas", "cause", "cuz", "bout", "round"))
+_WORDS = {
+    BEFORE_APOSTROPHE: ("o", "ol", "n", "lil", "yo", "ya", "th", "po"),
+    AFTER_APOSTROPHE: ("em", "n", "til", "till", "tis", "twas", "cause", "cuz", "bout", "round"),
+    SAYS: ("said", "says", "say", "saying", "asked", "replied", "wrote", "added"),
+    SPEAKER: ("he", "she", "said", "says", "asked", "replied", "wrote", "added", "according"),
+    COMMA: (",", ":"),
+    ENDS_EMOTICON: tuple(face[-1] for face in EMOTICONS),
+}
+_BY_WORD = {
+    word: sum(trait for trait in _WORDS if word in _WORDS[trait])
+    for words in _WORDS.values()
+    for word in words
+}
 #: These end like a plural or like `goin'`, but come before quotes.
 _NEVER_ELIDED = frozenset(("as", "is", "was", "has", "his", "this", "its", "it's", "says", "in", "again"))
 
@@ -72,16 +85,19 @@ _CLOSERS = {'"': '"', "[": "]", "{": "}", "«": "»", "„": "“", "［": "］"
 def of_word(form: str) -> int:
     """The traits of a token of the word tokeniser."""
     word = form.lower()
-    traits = KNOWN | ABBREVIATION * prose.is_abbreviation(form) | ENDS_EMOTICON * (word in _EMOTICON_ENDS)
-    if not prose.is_wordlike(form):
-        return traits | _of_mark(form)
-    if word in _ELIDED_AT_END or (word.endswith(("s", "in")) and word not in _NEVER_ELIDED):
+    traits = _BY_WORD.get(word, 0) | (KNOWN | ABBREVIATION if prose.is_abbreviation(form) else KNOWN)
+    if not form.isalpha():
+        if not prose.is_wordlike(form):
+            return traits | _of_mark(form)
+        is_year = len(word) > 1 and word[:2].isdigit() and word[2:] in ("", "s")
+        traits |= AFTER_APOSTROPHE * is_year | NUMBER * form[-1].isdigit()
+    if word.endswith(("s", "in")) and word not in _NEVER_ELIDED:
         traits |= BEFORE_APOSTROPHE
-    if word in _ELIDED_AT_START or (word[:2].isdigit() and len(word) > 1 and word[2:] in ("", "s")):
-        traits |= AFTER_APOSTROPHE
+    if form[0].isupper() and word.partition("'")[0] != "i":
+        traits |= SPEAKER
     if not form.isascii() and is_unspaced(form[0]):
         return traits | LEANS_LEFT | LEANS_RIGHT
-    return traits | LETTER | NUMBER * form[-1].isdigit()
+    return traits | LETTER
 
 
 def _of_mark(form: str) -> int:
@@ -110,7 +126,7 @@ def of_character(char: str) -> int:
     """A mark of ASCII ends a sentence only before a space, but no space need follow a `。`."""
     if char.isspace():
         return KNOWN | MARK | SPACE
-    kept = KNOWN | LETTER | MARK | ENDS_EMOTICON | ENDING * (not char.isascii())
+    kept = KNOWN | LETTER | NUMBER | MARK | ENDS_EMOTICON | ENDING * (not char.isascii())
     return of_word(char) & kept | ENCLOSES * encloses(char)
 
 

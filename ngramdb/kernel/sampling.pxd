@@ -1,11 +1,12 @@
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int64_t, uint64_t
 
 from ngramdb.kernel.search cimport Search
 from ngramdb.kernel.smoothing cimport Distribution
+from ngramdb.kernel.tables cimport Tables
 from ngramdb.kernel.trie cimport Trie
 
-cdef int64_t _SCANNED, _ENTRIES, _KEY, _REFUSALS, _TRIES, _SEARCHED
+cdef int64_t _SCANNED, _LAYER, _SHAPED, _CHOSEN, _REFUSALS, _TRIES, _SEARCHED
 cdef uint64_t _MASK, _STEP, _FIRST_FACTOR, _SECOND_FACTOR
 cdef double _RARE, _UNIT
 
@@ -29,17 +30,18 @@ cdef class Sampler:
     cdef Trie trie
     cdef list layers
     cdef _Likeliest search
-    cdef int32_t[::1] words
-    cdef double[::1] sums
-    cdef dict plain, shaped
-    cdef int64_t used, top_k
+    cdef Tables tables
+    cdef int64_t[::1] depths, firsts, keys
+    cdef int64_t top_k
     cdef double exponent, top_p
     cdef bint mixes_layers, cuts, is_listed
 
     cdef reshape(self, double temperature, int64_t top_k, double top_p)
+    @cython.locals(walker=Walker)
+    cdef prepare(self, list walkers, int64_t count, int64_t longest)
     @cython.locals(is_used=bint)
     cdef int64_t draw(self, Walker walker, int64_t longest, int64_t shortest) except -2
-    cdef int64_t choose(self, Walker walker, key, list words, list counts) except -2
+    cdef int64_t choose(self, Walker walker, int64_t depth, int64_t node, list words, list counts) except -2
     cdef int64_t _draw(self, Walker walker, int64_t depth) except -2
     @cython.locals(word=int64_t)
     cdef int64_t _from_layers(self, Walker walker) except -2
@@ -53,13 +55,11 @@ cdef class Sampler:
     cdef list _all(self)
     cdef list _likeliest(self, Walker walker, int64_t k)
     cdef list _probabilities(self, list words)
+    cdef int64_t _shaped_table(self, Walker walker, int64_t depth) except -1
     @cython.locals(kept=list, at=Py_ssize_t, weight=double, greatest=double, total=double)
-    cdef _shape(self, Walker walker, key, list words, list weights)
-    @cython.locals(table=int64_t)
+    cdef int64_t _shape(self, Walker walker, int64_t key, list words, list weights) except -1
     cdef int64_t _layer_table(self, int64_t depth) except -1
-    cdef int64_t _new_table(self, int64_t room) except -1
-    cdef inline int _add(self, int64_t table, int64_t word, double weight) except -1
-    @cython.locals(at=int64_t, size=int64_t)
-    cdef int64_t _from_table(self, int64_t table, double share) except -2
 
+cdef int64_t _key(int64_t kind, int64_t depth, int64_t node) noexcept
+cdef double _fraction(uint64_t state) noexcept
 cdef uint64_t _mixed(uint64_t bits) noexcept

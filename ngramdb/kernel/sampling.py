@@ -1,17 +1,20 @@
 """Drawing a next word from a `Distribution`, at a temperature, and with the top-k and top-p cuts."""
 
+from collections.abc import Sequence
 from math import inf, log
 
-from ngramdb.kernel.buffers import doubled, floats, small_integers
+from ngramdb.kernel.buffers import integers
 from ngramdb.kernel.layers import TrieLayer
 from ngramdb.kernel.search import Search
 from ngramdb.kernel.smoothing import Distribution
+from ngramdb.kernel.tables import Tables
 
-#: A context with more children than this gets a table of running sums.
-_SCANNED = 24
-#: The most entries in the tables, at 12 bytes each, and how many a table's key counts as.
-_ENTRIES = 4_000_000
-_KEY = 8
+#: How many walkers can be prepared for at once.
+BATCH = 32
+#: A context with more children than this gets a table.
+_SCANNED = 16
+#: The kinds of table: of a layer's own words, of a whole distribution reshaped, and of a caller's words.
+_LAYER, _SHAPED, _CHOSEN = range(3)
 #: After this many failed draws, every word is looked at. At a temperature, a draw is this many tries.
 _REFUSALS = 16
 _TRIES = 200
@@ -42,7 +45,7 @@ class Walker:
     def random(self) -> float:
         """Above 0 and below 1."""
         self.state = (self.state + _STEP) & _MASK
-        return ((_mixed(self.state) >> 12) + 0.5) * _UNIT
+        return _fraction(self.state)
 
     def is_blocked(self, word: int) -> bool:
         """Whether a word is refused in every context. It takes up no place in top-k or top-p."""
@@ -68,20 +71,45 @@ class Sampler:
         self.layers = [TrieLayer(distribution, depth) for depth in range(self.trie.order)]
         self.search = _Likeliest()
         self.search.sums = self.distribution.interpolates
-        # The tables lie end to end. Each is its size, and then its words with their running sums.
-        self.words, self.sums, self.used = small_integers(1024), floats(1024), 0
-        #: Where a table starts: of a layer's own words, and of a whole distribution as it is reshaped.
-        self.plain: dict[int, int] = {}
-        self.shaped: dict[object, int] = {}
+        self.tables = Tables(self.trie.size(self.trie.order))
+        self.depths, self.firsts, self.keys = integers(BATCH), integers(BATCH), integers(BATCH)
         self.reshape(1.0, 0, 1.0)
 
     def reshape(self, temperature: float, top_k: int, top_p: float) -> None:
         """A `top_k` of 0 keeps every word."""
         exponent = 1 / temperature if temperature > 0 else 1.0
-        self.shaped.clear()
+        if self.tables.tables:
+            self.tables.clear()
         self.exponent, self.top_k, self.top_p = exponent, top_k if temperature > 0 else 1, top_p
         self.cuts = self.top_k > 0 or top_p < 1
         self.is_listed = self.cuts or (exponent != 1 and self.distribution.is_mle)
+
+    def prepare(self, walkers: Sequence[Walker], count: int, longest: int) -> None:
+        """Read ahead what some walkers' draws will read. Each loop is short, and its reads do not depend
+        on one another, so the processor waits for their memory all at once."""
+        for lane in range(count):
+            walker, depth = walkers[lane], longest
+            while walker.contexts[depth] < 0:
+                depth -= 1
+            self.depths[lane], self.keys[lane] = depth, walker.contexts[depth]
+        for lane in range(count):
+            self.firsts[lane] = self.trie.first_child(self.depths[lane], self.keys[lane])
+        for lane in range(count):
+            depth, node, first = self.depths[lane], self.keys[lane], self.firsts[lane]
+            size = self.trie.first_child(depth, node + 1) - first
+            self.keys[lane] = _key(_LAYER, depth, node) if size > _SCANNED else -size
+        for lane in range(count):
+            if self.keys[lane] >= 0:
+                self.tables.touch(self.keys[lane])
+            else:
+                self.trie.word(self.depths[lane] + 1, self.firsts[lane])
+        for lane in range(count):
+            if self.keys[lane] < -1:
+                self.trie.first_child(self.depths[lane] + 1, self.firsts[lane])
+            elif self.keys[lane] >= 0:
+                walker, table = walkers[lane], self.tables.find(self.keys[lane])
+                if table >= 0:
+                    self.tables.draw(table, _fraction((walker.state + _STEP) & _MASK))
 
     def draw(self, walker: Walker, longest: int, shortest: int) -> int:
         """An allowed word, or -1. A context that has none backs off, from one depth down to another."""
@@ -98,24 +126,23 @@ class Sampler:
                     return word
         return -1
 
-    def choose(self, walker: Walker, key: object, words: list[int], counts: list[float]) -> int:
-        """`draw` from some words with counts, whose table is kept under a key."""
-        if key not in self.shaped:
-            self._shape(walker, key, words, counts)
+    def choose(self, walker: Walker, depth: int, node: int, words: list[int], counts: list[float]) -> int:
+        """`draw` from some words with counts, which are always the same for this node."""
+        key = _key(_CHOSEN, depth, node)
+        table = self.tables.find(key)
+        if table < 0:
+            table = self._shape(walker, key, words, counts)
         for _ in range(_REFUSALS):
-            word = self._from_table(self.shaped[key], walker.random())
+            word = self.tables.draw(table, walker.random())
             if word >= 0 and walker.allows(word):
                 return word
         return self._from_all(walker, words, counts)
 
     def _draw(self, walker: Walker, depth: int) -> int:
-        key = walker.contexts[depth] << 4 | depth
-        if self.is_listed and key not in self.shaped:
-            words = self._likeliest(walker, self.top_k) if 0 < self.top_k <= _SEARCHED else self._all()
-            self._shape(walker, key, words, self._probabilities(words))
+        table = self._shaped_table(walker, depth) if self.is_listed else -1
         for _ in range(_REFUSALS):
             if self.is_listed:
-                word = self._from_table(self.shaped[key], walker.random())
+                word = self.tables.draw(table, walker.random())
             else:
                 word = self._from_layers(walker) if self.exponent == 1 else self._tempered(walker)
             if word >= 0 and walker.allows(word):
@@ -137,9 +164,9 @@ class Sampler:
             first, stop, word = self.distribution.first[depth], self.distribution.stop[depth], -1
             if stop - first > _SCANNED:
                 table = self._layer_table(depth)
-                mass = self.sums[table + stop - first] * self.distribution.scales[depth]
+                mass = self.tables.total(table) * self.distribution.scales[depth]
                 if left < mass:
-                    word = self._from_table(table, left / mass)
+                    word = self.tables.draw(table, left / mass)
                 left -= mass
             else:
                 for node in range(first, stop):
@@ -223,7 +250,15 @@ class Sampler:
     def _probabilities(self, words: list[int]) -> list[float]:
         return [self.distribution.probability(word) for word in words]
 
-    def _shape(self, walker: Walker, key: object, words: list[int], weights: list[float]) -> None:
+    def _shaped_table(self, walker: Walker, depth: int) -> int:
+        key = _key(_SHAPED, depth, walker.contexts[depth])
+        table = self.tables.find(key)
+        if table >= 0:
+            return table
+        words = self._likeliest(walker, self.top_k) if 0 < self.top_k <= _SEARCHED else self._all()
+        return self._shape(walker, key, words, self._probabilities(words))
+
+    def _shape(self, walker: Walker, key: int, words: list[int], weights: list[float]) -> int:
         """Make a table by applying the temperature, then top-k, then top-p."""
         kept, greatest, total = [], 0.0, 0.0
         for at in range(len(words)):
@@ -242,51 +277,34 @@ class Sampler:
         if self.top_p < 1 and kept:
             least = (1 - self.top_p) * total / len(kept)  # the words under this add up to too little
             kept = sorted([at for at in kept if shaped[at] >= least], key=weights.__getitem__, reverse=True)
-        table = self._new_table(len(kept))
+        left = self.top_p * total * (1 - 1e-12)
         for at in kept:
-            self._add(table, words[at], shaped[at])
-            if self.sums[table + self.words[table]] >= self.top_p * total * (1 - 1e-12):
-                break
-        self.shaped[key] = table
+            if left > 0:
+                weight = shaped[at]
+                self.tables.add(words[at], weight)
+                left -= weight
+        return self.tables.finish(key)
 
     def _layer_table(self, depth: int) -> int:
         """A layer's terms without their scale, which depends on the longer layers."""
-        key = self.distribution.contexts[depth] << 4 | depth
-        table = self.plain.get(key, -1)
-        if table < 0:
-            first, stop = self.distribution.first[depth], self.distribution.stop[depth]
-            table = self._new_table(stop - first)
-            for node in range(first, stop):
-                term = self.distribution.term(depth, self.distribution.value(depth, node))
-                self._add(table, self.trie.word(depth + 1, node), term / self.distribution.scales[depth])
-            self.plain[key] = table
-        return table
+        key = _key(_LAYER, depth, self.distribution.contexts[depth])
+        table = self.tables.find(key)
+        if table >= 0:
+            return table
+        scale, self.distribution.scales[depth] = self.distribution.scales[depth], 1.0
+        for node in range(self.distribution.first[depth], self.distribution.stop[depth]):
+            term = self.distribution.term(depth, self.distribution.value(depth, node))
+            self.tables.add(self.trie.word(depth + 1, node), term)
+        self.distribution.scales[depth] = scale
+        return self.tables.finish(key)
 
-    def _new_table(self, room: int) -> int:
-        if self.used + room > _ENTRIES:
-            self.plain, self.shaped, self.used = {}, {}, 0
-        while self.used + room >= len(self.words):
-            self.words, self.sums = doubled(self.words), doubled(self.sums)
-        table = self.used
-        self.words[table], self.sums[table] = 0, 0.0
-        self.used += room + _KEY
-        return table
 
-    def _add(self, table: int, word: int, weight: float) -> None:
-        self.words[table] += 1
-        at = table + self.words[table]
-        self.words[at], self.sums[at] = word, self.sums[at - 1] + weight
+def _key(kind: int, depth: int, node: int) -> int:
+    return node << 6 | depth << 2 | kind
 
-    def _from_table(self, table: int, share: float) -> int:
-        """The first word whose running sum passes a share of the total, or -1."""
-        at, size = table + 1, self.words[table] - 1
-        if size < 0:
-            return -1
-        target = share * self.sums[at + size]
-        while size > 0:
-            at += (size - (size >> 1)) * (self.sums[at + (size >> 1)] <= target)
-            size >>= 1
-        return self.words[at]
+
+def _fraction(state: int) -> float:
+    return ((_mixed(state) >> 12) + 0.5) * _UNIT
 
 
 def _mixed(bits: int) -> int:
