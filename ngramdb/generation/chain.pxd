@@ -24,7 +24,7 @@ cdef class Chain:
     cdef int64_t count, started, active, depth, limit, required, min_words, max_chars, unwanted_first
     cdef bint is_one_sentence
 
-    cpdef list start(self, str text, options, uint64_t seed)
+    cpdef list start(self, str text, options, int64_t count, uint64_t seed)
     @cython.locals(draft=Draft)
     cpdef bint advance(self) except -1
     cdef _configure(self, options)

@@ -43,14 +43,14 @@ class Chain:
         self.options: Options | None = None
         self.shape = (1.0, 0, 1.0)
 
-    def start(self, text: str, options: Options, seed: int) -> list[str]:
+    def start(self, text: str, options: Options, count: int, seed: int) -> list[str]:
         """Returns the list that `advance` fills."""
         if options is not self.options:
             self._configure(options)
         if text != self.prompt.text:
             self.prompt = Prompt(text, self.index, self.lexicon)
         self.unwanted_first = self.prompt.unwanted if self.is_one_sentence else 0
-        self.seed, self.texts, self.started = seed, [""] * self.count, 0
+        self.seed, self.count, self.texts, self.started = seed, count, [""] * count, 0
         self.active = min(self.count, BATCH)
         for lane in range(self.active):
             if lane == len(self.drafts):
@@ -85,7 +85,7 @@ class Chain:
                 f"order cannot be {order}, as this store's is {self.trie.order}; "
                 f"ask for less, or ingest again with --order {order}"
             )
-        self.count, self.depth, self.is_one_sentence = options.count, order - 1, options.length is None
+        self.depth, self.is_one_sentence = order - 1, options.length is None
         self.limit = MAX_SENTENCE if self.is_one_sentence else options.length
         self.min_words, self.max_chars = options.min_words or 0, options.max_chars or 0
         shape = options.temperature, options.top_k or 0, options.top_p or 1.0

@@ -5,7 +5,7 @@ from ngramdb.generation.lexicon cimport Lexicon
 from ngramdb.kernel.sampling cimport Walker
 
 cdef int64_t AFTER_APOSTROPHE, BEFORE_APOSTROPHE, BLOCKED, BOUNDARY, ENCLOSES, ENDS_EMOTICON, GROUP
-cdef int64_t JOINS_GROUPS, LEANS_LEFT, LEANS_RIGHT, MARK, NUMBER, OPENED, PASSES_CAPITAL, RESPELT, RUNS
+cdef int64_t LEANS_LEFT, LEANS_RIGHT, MARK, NUMBER, OPENED, PASSES_CAPITAL, RESPELT, RUNS
 cdef int64_t COMMA, SAYS, SLASH, SPACE, SPEAKER, REACH, TAIL, _DEEPEST, _REDRAWS
 
 cdef class Draft(Walker):
@@ -24,7 +24,6 @@ cdef class Draft(Walker):
     cdef list tail(self, int64_t count)
     cdef bint is_blocked(self, int64_t word) except -1
     cdef bint allows(self, int64_t word) except -1
-    @cython.locals(is_alone=bint)
     cdef bint _is_private(self, int64_t word) except -1
     cdef str unjudged_text(self)
     cdef save(self)

@@ -16,7 +16,6 @@ from ngramdb.generation.traits import (
     ENCLOSES,
     ENDS_EMOTICON,
     GROUP,
-    JOINS_GROUPS,
     LEANS_LEFT,
     LEANS_RIGHT,
     MARK,
@@ -98,15 +97,13 @@ class Draft(Walker):
         return not (traits & GROUP and self._is_private(word))
 
     def _is_private(self, word: int) -> bool:
-        is_alone = self.size > self.first and not self.lexicon.traits(self.ids[self.size - 1]) & (
-            GROUP | JOINS_GROUPS
-        )
-        if is_alone and self.lexicon.is_ordinary([*self.tail(self.lexicon.trie.order), word]):
+        reach = max(REACH, self.lexicon.trie.order)
+        if self.lexicon.is_short_number([*self.tail(reach), word]):
             return False
-        places = range(max(0, self.size - max(REACH, self.lexicon.trie.order)), self.size)
+        places = range(max(0, self.size - reach), self.size)
         words = self.lexicon.vocabulary.words
         before = [self.prompt.words[at] if at < self.first else words.get(self.ids[at]) for at in places]
-        return self.lexicon.is_private(before, word)
+        return self.lexicon.numbers.is_private(before, self.lexicon.forms[word])
 
     # Taking characters back
 

@@ -6,8 +6,8 @@ from ngramdb.kernel.trie cimport Trie
 from ngramdb.kernel.vocabulary cimport Vocabulary
 from ngramdb.model.numbers cimport GroupedNumbers
 
-cdef int64_t ABBREVIATION, BLOCKED, BOUNDARY, ENDING, GROUP, JOINS_GROUPS, KNOWN, MARK, ORDINARY_ALONE, STOP
-cdef int64_t _REMEMBERED
+cdef int64_t ABBREVIATION, BLOCKED, BOUNDARY, ENDING, GROUP, JOINS_GROUPS, KNOWN, MARK, STOP
+cdef int64_t REACH, _REMEMBERED
 
 @cython.final
 cdef class Lexicon:
@@ -26,8 +26,9 @@ cdef class Lexicon:
     cdef int64_t traits(self, int64_t word) except -1
     cdef str form(self, int64_t word, str before)
     cdef bint ends_sentence(self, int64_t before, int64_t traits) noexcept
-    cdef bint is_ordinary(self, list ids) except -1
-    cdef bint is_private(self, list before, int64_t word) except -1
+    @cython.locals(digits=int64_t)
+    cdef bint is_short_number(self, list ids) except -1
+    cdef int64_t _digits(self, int64_t word) except -1
     cpdef int64_t judge_text(self, str text) except -1
     @cython.locals(traits=int64_t, form=str)
     cdef int64_t _judge(self, int64_t word) except -1

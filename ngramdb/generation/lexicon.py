@@ -11,7 +11,6 @@ from ngramdb.generation.traits import (
     JOINS_GROUPS,
     KNOWN,
     MARK,
-    ORDINARY_ALONE,
     STOP,
     of_character,
     of_piece,
@@ -21,6 +20,7 @@ from ngramdb.generation.traits import (
 from ngramdb.index.index import Index
 from ngramdb.kernel.buffers import small_integers
 from ngramdb.model.allowed import AllowedForms
+from ngramdb.model.numbers import REACH
 from ngramdb.options import MLE
 from ngramdb.text import private
 from ngramdb.text.markers import unescape
@@ -56,20 +56,27 @@ class Lexicon:
         """Whether a token does, by its traits and those of the token before it."""
         return traits & ENDING != 0 and not (traits & STOP and before & ABBREVIATION)
 
-    def is_ordinary(self, ids: list[int]) -> bool:
-        """Whether the last id is a group that was found ordinary, and is likely to lead to no other."""
-        if not self.traits(ids[len(ids) - 1]) & ORDINARY_ALONE:
-            return False
-        self.counts.move_to(ids)
-        following = self.numbers._commonest(self.counts)
-        return following < 0 or not self.traits(following) & (GROUP | JOINS_GROUPS)
+    def is_short_number(self, ids: list[int]) -> bool:
+        """Whether the last id, with the groups before it and likeliest after it, has too few digits to be
+        private. Most have, and this is far quicker than asking whether it is."""
+        last = len(ids) - 1
+        digits = sum([len(form) for form in self.numbers._usually_before(ids[last])])
+        for at in range(last, -1, -1):
+            if ids[at] < 0:  # a word of the prompt, which could be anything
+                return False
+            if not self.traits(ids[at]) & (GROUP | JOINS_GROUPS):
+                break
+            digits += self._digits(ids[at])
+        for _ in range(REACH):
+            self.counts.move_to(ids)
+            word = self.numbers._commonest(self.counts)
+            if word < 0 or not self.traits(word) & (GROUP | JOINS_GROUPS):
+                break
+            ids, digits = [*ids, word], digits + self._digits(word)
+        return digits < private.LONG_NUMBER
 
-    def is_private(self, before: list[str], word: int) -> bool:
-        """Whether a group of digits is, after some words."""
-        if self.numbers.is_private(before, self.forms[word]):
-            return True
-        self.known[word] |= ORDINARY_ALONE
-        return False
+    def _digits(self, word: int) -> int:
+        return len(self.forms[word]) if self.traits(word) & GROUP else 0
 
     def judge_text(self, text: str) -> int:
         """BLOCKED, or else the traits of the end of some text: ENDING, and GROUP if a number could go on."""
@@ -98,7 +105,7 @@ class Lexicon:
         if self.is_filtered and not self.spells:
             if self.filter.hides(form, self.trie.value(1, word, False)):
                 traits |= BLOCKED
-            if not form.isalpha():
+            if not form[:1].isalpha():
                 traits |= GROUP * private.is_group(form) | JOINS_GROUPS * private.joins_groups(form)
         self.known[word] = traits
         return traits
