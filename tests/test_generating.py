@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import re
 from collections import Counter
@@ -23,7 +24,7 @@ The men sell fish in the town (when they can), and the town pays $5 for it!
 """
 METHODS = ("mle", "additive", "kneser-ney", "stupid-backoff")
 #: More texts than are drawn side by side.
-MANY = 64
+MANY = 70
 COUNTS = (12, MANY)
 
 
@@ -99,6 +100,16 @@ def test_each_method_draws_as_it_scores(stores, method, temperature):
     for each in (seen, scores):
         each.pop("a", None)  # it also comes when the record ends, as the first word of the next
     assert fits({"": seen}, lambda _: scores)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_context_with_many_next_words(build, method):
+    lines = [f"{'yz'[at % 2]} x w{n} ." for n in range(40) for at in range(1 + n % 5 * (n % 7))]
+    store = build("\n".join(lines), tokens="whitespace", order=3)
+    scores = {each.word: each.score for each in store.predict("y x", 99, method=method)}
+    scores = {word: score for word, score in scores.items() if word[0] == "w"}
+    texts = store.generate("y x", length=1, count=8000, method=method, seed=1)
+    assert fits({"": Counter(text[4:] for text in texts if text[4] == "w")}, lambda _: scores)
 
 
 def test_additive_reaches_unseen_transitions_rarely(stores):
@@ -341,6 +352,26 @@ def test_a_seeds_nth_text_is_the_same_at_any_count(stores, name, options):
     assert len(set(texts)) > 5
     assert stores[name].generate(**options) == texts[0]
     assert stores[name].generate(count=35, **options) == texts[:35]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_texts_drawn_ahead_are_never_repeated_or_stale(build):
+    store = build(" ".join(random.Random(1).choices("abcdefgh", k=900)), order=2)
+    texts = [store.generate(length=20) for _ in range(20)]
+    reading, writing = os.pipe()
+    if not (child := os.fork()):
+        try:
+            os.write(writing, store.generate(length=20).encode())
+        finally:
+            os._exit(0)
+    os.waitpid(child, 0)
+    os.close(writing)
+    with open(reading) as pipe:  # noqa: PTH123
+        texts += [pipe.read(), store.generate(length=20)]
+    assert len(set(texts)) == 22 and all(texts)
+    assert len(store.generate(length=3).split()) == 3
+    store.block("a")
+    assert not any("a" in store.generate(length=20).lower() for _ in range(20))
 
 
 def test_a_seed_gives_the_same_text_compiled_or_not(stores):

@@ -38,9 +38,9 @@ def test_what_a_text_opens_it_closes(build, tokens, order):
 
 
 def test_a_quote_that_ends_speech_opens_none(build):
-    store = build('"It is late," she said.\nTom said, "She left."\n')
+    store = build('"It is late," she said.\nTom said, "He left."\n')
     assert store.generate("So it is") == "So it is late, she said."
-    assert store.generate("Tom") == 'Tom said, "She left."'
+    assert store.generate("Tom") == 'Tom said, "He left."'
 
 
 @pytest.mark.parametrize("tokens", ["word", "whitespace", "char"])

@@ -100,9 +100,9 @@ class Draft(Walker):
         reach = max(REACH, self.lexicon.trie.order)
         if self.lexicon.is_short_number([*self.tail(reach), word]):
             return False
-        places = range(max(0, self.size - reach), self.size)
-        words = self.lexicon.vocabulary.words
-        before = [self.prompt.words[at] if at < self.first else words.get(self.ids[at]) for at in places]
+        before = self.prompt.words[max(0, self.size - reach) :]
+        for at in range(max(self.first, self.size - reach), self.size):
+            before.append(self.lexicon.vocabulary.words.get(self.ids[at]))
         return self.lexicon.numbers.is_private(before, self.lexicon.forms[word])
 
     # Taking characters back

@@ -10,7 +10,7 @@ from ngramdb.kernel.smoothing import Distribution
 from ngramdb.kernel.tables import Tables
 
 #: How many walkers can be prepared for at once.
-BATCH = 128
+BATCH = 64
 #: A context with more children than this gets a table.
 _SCANNED = 16
 #: The kinds of table: of a layer's own words, of a whole distribution reshaped, and of a caller's words.
