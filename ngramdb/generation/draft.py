@@ -15,6 +15,7 @@ from ngramdb.generation.traits import (
     EMOTICONS,
     ENCLOSES,
     ENDS_EMOTICON,
+    ENDS_PHRASE,
     GROUP,
     LEANS_LEFT,
     LEANS_RIGHT,
@@ -94,16 +95,25 @@ class Draft(Walker):
         if traits & SLASH and self.size > self.first:  # it would make a link of a site's name
             before = self._form(self.size - 1)
             return bool(before) and not ("." in before and self.lexicon.filter.hides(before + "/a", 0))
+        if traits & ENDS_PHRASE and self.lexicon.filter.blocks_after(
+            self._before(), self.lexicon.forms[word]
+        ):
+            return False
         return not (traits & GROUP and self._is_private(word))
 
     def _is_private(self, word: int) -> bool:
         reach = max(REACH, self.lexicon.trie.order)
         if self.lexicon.is_short_number([*self.tail(reach), word]):
             return False
+        return self.lexicon.numbers.is_private(self._before(), self.lexicon.forms[word])
+
+    def _before(self) -> list[str]:
+        """Enough of the last words to hold a long number, or a blocked phrase."""
+        reach = max(REACH, self.lexicon.trie.order)
         before = self.prompt.words[max(0, self.size - reach) :]
         for at in range(max(self.first, self.size - reach), self.size):
             before.append(self.lexicon.vocabulary.words.get(self.ids[at]))
-        return self.lexicon.numbers.is_private(before, self.lexicon.forms[word])
+        return before
 
     # Taking characters back
 

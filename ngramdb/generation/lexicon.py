@@ -7,6 +7,7 @@ from ngramdb.generation.traits import (
     BLOCKED,
     BOUNDARY,
     ENDING,
+    ENDS_PHRASE,
     GROUP,
     JOINS_GROUPS,
     KNOWN,
@@ -105,6 +106,8 @@ class Lexicon:
         if self.is_filtered and not self.spells:
             if self.filter.hides(form, self.trie.value(1, word, False)):
                 traits |= BLOCKED
+            if self.filter.ends_phrase(form):
+                traits |= ENDS_PHRASE
             if not form[:1].isalpha():
                 traits |= GROUP * private.is_group(form) | JOINS_GROUPS * private.joins_groups(form)
         self.known[word] = traits
