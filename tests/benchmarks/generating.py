@@ -4,7 +4,7 @@ import gc
 import time
 
 import ngramdb
-from tests.benchmarks.harness import NGRAMDB, STORES, duration, process, seconds
+from tests.benchmarks.harness import NGRAMDB, STORES, duration, latency, process
 
 TEXTS = 200_000
 
@@ -40,7 +40,7 @@ def run(bench, name="sk"):
     with ngramdb.open(path) as store:
         store.predictor()
         singly = rate(lambda: [store.generate() for _ in range(TEXTS)])
-        sentence = seconds(store.generate, repeat=2000)
+        sentence, _ = latency(lambda seed: store.generate(seed=seed), range(5000))  # none is drawn ahead
 
     peer = markovify_figures(paths) if bench.has_module("markovify") else None
     beside = (f"markovify {duration(peer[0])}", f"{peer[0] / built:.1f}x as fast") if peer else ()
@@ -49,4 +49,4 @@ def run(bench, name="sk"):
         beside = (f"markovify {peer[1]:,.0f} words/s", f"{ours / peer[1]:.1f}x as fast") if peer else ()
         bench.report(f"`generate` {TEXTS:,} sentences, {label}", f"{ours:,.0f} words/s", *beside)
     bench.report("`generate` one text of 50,000 tokens", f"{alone:,.0f} words/s")
-    bench.report("`generate` one sentence", duration(sentence))
+    bench.report("`generate` one sentence with a seed", duration(sentence))
