@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ngramdb.arrays import Array, narrow, spans
+from ngramdb.arrays import Array, spans
 from ngramdb.ingest.chunks import Chunk
 from ngramdb.ingest.sorting import sort_order
 from ngramdb.kernel import packing
@@ -129,8 +129,8 @@ class LevelPacker:
         self._rank(stats.reshape(-1, len(UNLISTED))[:found], fanout, places, counts, adjusted)
 
         distinct = pa.Array.from_buffers(_STATS, found, [None, pa.py_buffer(stats)]).dictionary_encode()
-        waiting = narrow(np.array([fanout[places], distinct.indices.to_numpy()]))
-        np.save(self._path.with_suffix(f".{len(self._stats)}.npy"), waiting)
+        waiting = np.array([fanout[places], distinct.indices.to_numpy()], np.int32)
+        self._path.with_suffix(f".{len(self._stats)}").write_bytes(waiting.tobytes())
         self._stats.append(distinct.dictionary)
         self._children_of_listed += int(fanout[places].sum())
 
@@ -169,8 +169,8 @@ class LevelPacker:
         records = self._column("records", [self._children_of_listed.bit_length(), len(rows).bit_length()])
         codes, children = distinct.indices.to_numpy(), 0
         for at, own in enumerate(self._stats):
-            path = self._path.with_suffix(f".{at}.npy")
-            fanout, own_codes = np.load(path).astype(np.int64)
+            path = self._path.with_suffix(f".{at}")
+            fanout, own_codes = np.frombuffer(path.read_bytes(), np.int32).reshape(2, -1).astype(np.int64)
             records.add(np.column_stack([children + fanout.cumsum() - fanout, codes[own_codes]]))
             codes, children = codes[len(own) :], children + int(fanout.sum())
             path.unlink()

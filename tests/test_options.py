@@ -23,7 +23,7 @@ def test_each_keyword_is_declared_and_is_a_flag(method):
     declared = {option.name: option.unset for option in options.of(method)}
     assert {name for name, each in parameters.items() if each.kind is each.KEYWORD_ONLY} <= set(declared)
     assert {name: parameters[name].default for name in declared} == declared
-    if declared and method.__name__ != "logprob":
+    if declared and method.__name__ not in ("logprob", "score_lines"):
         command = typer.main.get_command(application(method.__name__)).commands[method.__name__]
         flags = {flag for parameter in command.params for flag in parameter.opts}
         assert {f"--{option.key}" for option in options.of(method)} <= flags

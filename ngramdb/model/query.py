@@ -154,6 +154,8 @@ class Query(Search):
     def weight(self, word: int) -> float:
         if (self.marked and not could_be(self.learned.word(word), self.marked)) or not self.is_offered(word):
             return 0.0
+        if self.tag and self.chance > 1 and could_be(self.learned.word(word), self.prefix):
+            return 0.0  # it starts as typed, so it needs no correction
         weight = 1.0
         if self.expects_name and self.form(word).islower():
             weight = STRAY_CAPITAL
