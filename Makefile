@@ -7,7 +7,10 @@ TORCH := $(shell grep '^torch==' requirements.lock | cut -d' ' -f1)
 TYPES := $(wildcard ngramdb/*/*.pxd)
 KERNEL := $(TYPES) $(TYPES:.pxd=.py) setup.py
 
-.PHONY: demo test lint bench lock docs browser kernel
+UNCOMPILED := build/uncompiled
+MODEL_TESTS := against_lmplz completing correcting counting generating_prose index learning logprob predicting
+
+.PHONY: demo test test-uncompiled lint bench lock docs browser kernel
 
 demo: $(VENV)/demo.installed
 	$(BIN)/ngramdb demo
@@ -17,6 +20,15 @@ demo: $(VENV)/demo.installed
 
 test: $(VENV)/test.installed browser
 	$(BIN)/pytest
+	@$(MAKE) --no-print-directory test-uncompiled
+
+# The model's tests again, on a copy of the source that has no compiled module.
+test-uncompiled: $(VENV)/test.installed
+	rm -rf $(UNCOMPILED) && mkdir -p $(UNCOMPILED)
+	tar -c --exclude '*.so' --exclude __pycache__ ngramdb ingest migrations tests pyproject.toml | tar -x -C $(UNCOMPILED)
+	cd $(UNCOMPILED) && export PYTHONPATH="$$PWD" \
+		&& $(abspath $(BIN))/python -c "import ngramdb.kernel as kernel; assert not kernel.is_compiled()" \
+		&& $(abspath $(BIN))/python -m pytest -m "not large" $(MODEL_TESTS:%=tests/test_%.py)
 
 lint: $(VENV)/test.installed
 	$(BIN)/ruff check .

@@ -61,7 +61,7 @@ class Loader:
     def _reload(self) -> Predictor:
         """The watch starts before the files are read, so that it misses no change."""
         files, old = self._files, self._loaded
-        watch = Watch([files.store, files.wal, files.personal, files.blocked])
+        watch = Watch(files.store.parent, [files.store, files.wal, files.personal, files.blocked])
         if not old or not old.predictor.index.file.is_intact():
             stamp, index = self._index()
         elif old.stamp != files.stamp():

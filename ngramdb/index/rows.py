@@ -29,7 +29,9 @@ def as_strings(strings: pa.Array) -> tuple[Array, Array]:
 def words_of(index: Index) -> pa.Array:
     """The vocabulary, in order of id."""
     buffers = [None, *(pa.py_buffer(index.column(f"word_{name}")) for name in ("offsets", "data"))]
-    return pa.Array.from_buffers(pa.string(), index.vocabulary.size, buffers)
+    words = pa.Array.from_buffers(pa.string(), index.vocabulary.size, buffers)
+    words.validate(full=True)  # Arrow's own loops trust the offsets
+    return words
 
 
 def unpack(index: Index, n: int, first: int, stop: int) -> tuple[Array, Array]:

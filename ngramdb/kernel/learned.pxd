@@ -12,7 +12,7 @@ cdef class Counts:
     @cython.locals(contexts=int64_t[13], word=int64_t, counting=bint)
     cpdef add(self, list ids, int64_t start)
     cdef int64_t child(self, int64_t node, int64_t word) except -2
-    cpdef int64_t count(self, int64_t node, int64_t word) except -1
+    cdef int64_t count(self, int64_t node, int64_t word) except -1
     cdef int64_t _slot(self, int64_t node, int64_t word) except -1
     cdef int64_t _made(self, int64_t node, int64_t word) except -1
     cdef _grow(self)

@@ -92,20 +92,21 @@ class Sampler:
             while walker.contexts[depth] < 0:
                 depth -= 1
             self.depths[lane], self.keys[lane] = depth, walker.contexts[depth]
+            self.trie.ask_for_record(depth, walker.contexts[depth])
         for lane in range(count):
-            self.firsts[lane] = self.trie.first_child(self.depths[lane], self.keys[lane])
-        for lane in range(count):
-            depth, node, first = self.depths[lane], self.keys[lane], self.firsts[lane]
-            size = self.trie.first_child(depth, node + 1) - first
-            self.keys[lane] = _key(_LAYER, depth, node) if size > _SCANNED else -size
+            depth, node = self.depths[lane], self.keys[lane]
+            first, stop = self.trie.span(depth, node)
+            self.keys[lane] = _key(_LAYER, depth, node) if stop - first > _SCANNED else first - stop
+            self.firsts[lane] = first
+            self.trie.ask_for_word(depth + 1, first)
+            if stop - first > 1:
+                self.trie.ask_for_flags(depth + 1, first)
         for lane in range(count):
             if self.keys[lane] >= 0:
                 self.tables.touch(self.keys[lane])
-            else:
-                self.trie.word(self.depths[lane] + 1, self.firsts[lane])
         for lane in range(count):
             if self.keys[lane] < -1:
-                self.trie.first_child(self.depths[lane] + 1, self.firsts[lane])
+                self.trie.ask_for_record(self.depths[lane] + 1, self.firsts[lane])
             elif self.keys[lane] >= 0:
                 walker, table = walkers[lane], self.tables.find(self.keys[lane])
                 if table >= 0:

@@ -60,6 +60,9 @@ class Scorer:
             row = n * _ROW
             self.nodes[row] = -1
             self.trie.children(n, self.nodes[row - _ROW :], self.nodes[1:], self.nodes[row + 1 :], size - 1)
+        for at in range((self.trie.order - 1) * _ROW, (self.trie.order - 1) * _ROW + size):
+            if self.nodes[at] >= 0:
+                self.trie.ask_for_record(self.trie.order, self.nodes[at])
 
     def _log_probability(self, at: int) -> float:
         for depth in range(self.trie.order):

@@ -17,6 +17,7 @@ cdef class Distribution:
 
     @cython.locals(word=int64_t)
     cpdef move_to(self, list ids, double weight=*)
+    @cython.locals(first=int64_t, stop=int64_t)
     cdef void weigh(self, double weight) noexcept nogil
     cdef bint has_layer(self, int64_t depth) noexcept nogil
     cdef double backoff(self, int64_t depth, int64_t stats) noexcept nogil

@@ -68,8 +68,7 @@ class Distribution:
                 continue
             stats = self.stats[depth] = self.trie.stats(depth, context)
             total = self.totals[depth] = self.trie.total(depth, stats, self.interpolates)
-            first = self.trie.first_child(depth, context)
-            stop = first + 1 if stats < 0 else self.trie.first_child(depth, context + 1)
+            first, stop = self.trie.span(depth, context)
             if first < stop and total > 0:
                 self.first[depth], self.stop[depth], self.scales[depth] = first, stop, weight / total
                 self.longest = max(self.longest, depth)

@@ -124,7 +124,8 @@ class SpellingsBuilder:
         """The nodes again, with siblings side by side, which a search reads far sooner."""
         result = small_integers(_FIELDS * self.size)
         packed, size = result, 1
-        packed[_CHILD] = self.nodes[_CHILD]
+        for field in range(_FIELDS):
+            packed[field] = self.nodes[field]
         for node in range(self.size):
             child = packed[_FIELDS * node + _CHILD]
             packed[_FIELDS * node + _CHILD] = size if child else 0

@@ -1,6 +1,9 @@
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
 
+cdef extern from *:
+    void _prefetch "__builtin_prefetch" (const void *address) noexcept nogil
+
 cdef int64_t _VALUE, _TOTAL, _RANKING, _OVER_1, _OVER_0, _OVER_2, _PRUNED, _STATS, _LEVELS, _LANES
 
 @cython.final
@@ -23,11 +26,19 @@ cdef class Trie:
     cdef int64_t ranking_start(self, int64_t n, int64_t stats, bint adjusted) noexcept nogil
     cdef int64_t ranking_size(self, int64_t n, int64_t stats, bint adjusted) noexcept nogil
     cdef int64_t first_child(self, int64_t n, int64_t node) noexcept nogil
+    cdef (int64_t, int64_t) span(self, int64_t n, int64_t node) noexcept nogil
+    cdef void ask_for_word(self, int64_t n, int64_t node) noexcept nogil
+    cdef void ask_for_flags(self, int64_t n, int64_t node) noexcept nogil
+    cdef void ask_for_record(self, int64_t n, int64_t node) noexcept nogil
     cdef int64_t ranked(self, int64_t n, int64_t at) noexcept nogil
     cdef int64_t seek(self, int64_t n, int64_t first, int64_t stop, int64_t word) noexcept nogil
     cdef int64_t among(self, int64_t n, int64_t first, int64_t stop, int64_t word) noexcept nogil
+    @cython.locals(first=int64_t, stop=int64_t)
     cdef int64_t child(self, int64_t n, int64_t node, int64_t word) noexcept nogil
-    @cython.locals(firsts=int64_t[32], sizes=int64_t[32], stops=int64_t[32], lanes=int64_t[32], used=int64_t)
+    @cython.locals(
+        firsts=int64_t[64], sizes=int64_t[64], stops=int64_t[64], pairs=int64_t[64], sought=int64_t[64],
+        lanes=int64_t[64], used=int64_t, unfinished=int64_t, first=int64_t, stop=int64_t, node=int64_t,
+    )
     cdef int children(
         self, int64_t n, const int64_t[::1] nodes, const int64_t[::1] words, int64_t[::1] found, int64_t count
     ) except -1 nogil
@@ -41,6 +52,11 @@ cdef class Trie:
     cdef inline int64_t _stat(self, int64_t n, int64_t stats, int64_t column) noexcept nogil
     cdef inline int64_t _word(self, int64_t n, int64_t node) noexcept nogil
     cdef inline int64_t _record(self, int64_t n, int64_t listed) noexcept nogil
+    cdef inline int64_t _start(self, int64_t n, int64_t node, int64_t listed) noexcept nogil
+    cdef inline int64_t _is_listed(self, int64_t n, int64_t node) noexcept nogil
+    cdef inline uint64_t _flags(self, int64_t n, int64_t node) noexcept nogil
+    cdef inline void _ask_for(self, int64_t bit) noexcept nogil
+    @cython.locals(one=uint64_t, ones=uint64_t, block=uint64_t)
     cdef inline int64_t _listed_before(self, int64_t n, int64_t node) noexcept nogil
     @cython.locals(one=uint64_t)
     cdef inline int64_t _read(self, int64_t bit, int64_t width) noexcept nogil

@@ -17,6 +17,8 @@ result inside its level, so no content can make a caller read or loop out of bou
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import cython
+
 #: The columns of `stats`. The first eight are pairs: for counts, then for adjusted counts.
 _VALUE = 0
 _TOTAL = 2  # of the children's values, pruned ones included
@@ -34,7 +36,7 @@ NARROW = 32
 #: The root's level, twelve orders, and an empty level under the last.
 _LEVELS = 14
 #: How many searches `children` runs side by side.
-_LANES = 32
+_LANES = 64
 
 
 class Trie:
@@ -68,7 +70,7 @@ class Trie:
 
     def stats(self, n: int, node: int) -> int:
         """Where a node's stats lie. It is -1 for a node that is not listed."""
-        if not self._read(self.flags_at[n] + (node >> 5 << 6) + (node & 31), 1):
+        if not self._is_listed(n, node):
             return -1
         record = self._record(n, self._listed_before(n, node))
         row = self._read(record + self.sum_width[n], self.row_width[n])
@@ -98,9 +100,12 @@ class Trie:
 
     def first_child(self, n: int, node: int) -> int:
         """A node's children run from here to the first child of the next node."""
+        return self._start(n, node, self._listed_before(n, node))
+
+    def span(self, n: int, node: int) -> tuple[int, int]:
+        """Where a node's children start and stop."""
         listed = self._listed_before(n, node)
-        first = node - listed + self._read(self._record(n, listed), self.sum_width[n])
-        return max(0, min(first, self.sizes[n + 1]))
+        return self._start(n, node, listed), self._start(n, node + 1, listed + self._is_listed(n, node))
 
     def ranked(self, n: int, at: int) -> int:
         """An entry of the rankings of level n's contexts: a child's place among its siblings."""
@@ -126,41 +131,62 @@ class Trie:
             return -1
         if n == 0:
             return word if word < self.sizes[1] else -1
-        return self.among(n + 1, self.first_child(n, node), self.first_child(n, node + 1), word)
+        first, stop = self.span(n, node)
+        return self.among(n + 1, first, stop, word)
 
     def children(
         self, n: int, nodes: "memoryview[int]", words: "memoryview[int]", found: "memoryview[int]", count: int
     ) -> None:
-        """`child` for many pairs, at a level from 1 on. The searches take turns, so that the processor
-        waits for the memory of them all at once."""
-        firsts = [0] * 32
-        sizes = [0] * 32
-        stops = [0] * 32
-        lanes = [0] * 32
+        """`child` for many pairs, at a level from 1 on. The searches take turns, and each asks ahead for
+        the memory of its next step, so that the processor waits for them all at once."""
+        firsts = [0] * 64
+        sizes = [0] * 64
+        stops = [0] * 64
+        pairs = [0] * 64
+        sought = [0] * 64
+        lanes = [0] * 64
         count = min(count, len(nodes), len(words), len(found))
         at = 0
         while at < count:
             used = 0
             while at < count and used < _LANES:
-                found[at] = -1
-                lanes[used] = at
+                found[at], pairs[used], firsts[used], sought[used] = -1, at, nodes[at], words[at]
                 used += nodes[at] >= 0 and words[at] >= 0
                 at += 1
             for lane in range(used):
-                firsts[lane] = self.first_child(n, nodes[lanes[lane]])
-                stops[lane] = self.first_child(n, nodes[lanes[lane]] + 1)
-                sizes[lane] = stops[lane] - firsts[lane]
-            while used:
-                unfinished = 0
-                for lane in range(used):
-                    first, size, stop, pair = firsts[lane], sizes[lane], stops[lane], lanes[lane]
-                    if size > 0:
-                        firsts[unfinished] = self._halve(n + 1, first, size, words[pair])
-                        sizes[unfinished], stops[unfinished], lanes[unfinished] = size >> 1, stop, pair
-                        unfinished += 1
-                    else:
-                        found[pair] = self._if_found(n + 1, first, stop, words[pair])
-                used = unfinished
+                self.ask_for_record(n, firsts[lane])
+            for lane in range(used):
+                first, stop = self.span(n, firsts[lane])
+                firsts[lane], sizes[lane], stops[lane] = first, stop - first, stop
+                self.ask_for_word(n + 1, first + ((stop - first) >> 1))
+            unfinished = 0
+            for lane in range(used):
+                lanes[unfinished] = lane
+                unfinished += sizes[lane] > 0
+            while unfinished:
+                turns, unfinished = unfinished, 0
+                for turn in range(turns):
+                    lane = lanes[unfinished] = lanes[turn]
+                    first, size = (
+                        self._halve(n + 1, firsts[lane], sizes[lane], sought[lane]),
+                        sizes[lane] >> 1,
+                    )
+                    firsts[lane], sizes[lane] = first, size
+                    self.ask_for_word(n + 1, first + (size >> 1))
+                    unfinished += size > 0
+            for lane in range(used):
+                node = found[pairs[lane]] = self._if_found(n + 1, firsts[lane], stops[lane], sought[lane])
+                self.ask_for_flags(n + 1, node)
+
+    def ask_for_word(self, n: int, node: int) -> None:
+        """This and the next two start the reading of memory that will soon be needed."""
+        self._ask_for(self.words_at[n] + node * self.word_width)
+
+    def ask_for_flags(self, n: int, node: int) -> None:
+        self._ask_for(self.flags_at[n] + 2 * node)
+
+    def ask_for_record(self, n: int, node: int) -> None:
+        self._ask_for(self._record(n, self._listed_before(n, node)))
 
     def find(self, ids: Sequence[int]) -> int:
         """The node of an n-gram, or -1."""
@@ -207,13 +233,29 @@ class Trie:
     def _record(self, n: int, listed: int) -> int:
         return self.records_at[n] + listed * (self.sum_width[n] + self.row_width[n])
 
+    def _start(self, n: int, node: int, listed: int) -> int:
+        first = node - listed + self._read(self._record(n, listed), self.sum_width[n])
+        return max(0, min(first, self.sizes[n + 1]))
+
+    def _is_listed(self, n: int, node: int) -> int:
+        return self._flags(n, node) >> (node & 31) & 1
+
+    def _flags(self, n: int, node: int) -> int:
+        """The flags of a node's block, under the number of listed nodes before the block."""
+        at = (self.flags_at[n] >> 6) + (node >> 5)
+        return self.data[at] if 0 <= at < len(self.data) else 0
+
+    def _ask_for(self, bit: int) -> None:
+        if cython.compiled and 0 <= bit >> 6 < len(self.data):
+            _prefetch(cython.address(self.data[bit >> 6]))  # type: ignore[name-defined]  # noqa: F821
+
     def _listed_before(self, n: int, node: int) -> int:
-        block = self.flags_at[n] + (node >> 5 << 6)
-        ones = self._read(block, node & 31)
+        block, one = self._flags(n, node), 1
+        ones = block & ((one << (node & 31)) - 1)
         ones -= ones >> 1 & 0x55555555
         ones = (ones & 0x33333333) + (ones >> 2 & 0x33333333)
         ones = ((ones + (ones >> 4)) & 0x0F0F0F0F) * 0x01010101 >> 24 & 0xFF
-        return self._read(block + 32, 32) + ones
+        return (block >> 32) + ones
 
     def _read(self, bit: int, width: int) -> int:
         at, shift = bit >> 6, bit & 63

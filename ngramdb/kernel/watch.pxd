@@ -1,11 +1,13 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-cdef int64_t _BILLION, _INODE_BITS
+cdef int64_t _BILLION, _SETTLED, _INODE_BITS
 
 @cython.final
 cdef class Watch:
-    cdef list files
+    cdef bytes folder
+    cdef int64_t folder_time
+    cdef list files, missing
     cdef int64_t[24] seen
 
     cpdef bint changed(self) except -1

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from time import time_ns
 
 import cython
 
@@ -10,19 +11,26 @@ if cython.compiled:
     from cython.cimports.posix import stat as posix
 
 _BILLION = 1_000_000_000
+#: Two changes within one tick of a file system's clock leave the same time. No tick is this long.
+_SETTLED = 2 * _BILLION + 1
 _INODE_BITS = 2**63 - 1
 
 
 class Watch:
-    def __init__(self, paths: Sequence[Path]) -> None:
-        """The files need not exist."""
+    def __init__(self, folder: Path, paths: Sequence[Path]) -> None:
+        """A file that is missing from the folder is looked for only when the folder itself has changed."""
+        self.folder, self.folder_time = os.fsencode(folder), -1
         self.files: list[bytes | int] = []
+        self.missing: list[bytes] = []
         self.seen = [0] * 24
         for path in paths:
             try:
                 self.add(os.fsencode(path), path.stat())
             except OSError:
-                self.add(os.fsencode(path), None)
+                if path.parent == folder:
+                    self.missing.append(os.fsencode(path))
+                else:
+                    self.add(os.fsencode(path), None)
 
     def add(self, file: bytes | int, status: os.stat_result | None) -> None:
         """Watch a path, or an open file's descriptor, for a change from some state."""
@@ -38,6 +46,14 @@ class Watch:
             inode, size, time = _look(self.files[at])
             if inode != self.seen[3 * at] or size != self.seen[3 * at + 1] or time != self.seen[3 * at + 2]:
                 return True
+        time = _look(self.folder)[2]
+        if time != self.folder_time:
+            is_settled = time_ns() > time + _SETTLED
+            for file in self.missing:
+                if _look(file)[0] >= 0:
+                    return True
+            if is_settled:
+                self.folder_time = time
         return False
 
 

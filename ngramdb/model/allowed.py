@@ -55,7 +55,7 @@ class AllowedForms:
             return verdict == _ALWAYS
         if self.filter.blocks_after(before, self.form(word)):
             return False
-        if personal and self.learned.counts.count(0, word):
+        if personal and word in self.learned.times:
             return True
         return verdict == _DEPENDS and not self.numbers.is_private(before, self.form(word))
 

@@ -12,7 +12,7 @@ cdef class Learned:
     cdef Reader reader
     cdef object tokeniser
     cdef readonly Counts counts
-    cdef readonly dict new_ids, by_letter
+    cdef readonly dict new_ids, by_letter, times
     cdef readonly list new_words
     cdef dict votes
     cdef SpellingsBuilder spellings

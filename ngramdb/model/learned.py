@@ -22,6 +22,8 @@ class Learned:
         self.by_letter: dict[str, dict[int, str]] = {}
         #: For those that were written with capitals: each form, and how often its capitals were its own.
         self.votes: dict[int, dict[str, int]] = {}
+        #: How often each word was learned.
+        self.times: dict[int, int] = {}
         #: Every learned word, for corrections to be drawn from.
         self.spellings = SpellingsBuilder()
 
@@ -31,7 +33,8 @@ class Learned:
             word = self.reader.fold(forms[at])
             known = self.id(word)
             ids.append(known if known >= 0 else self._number(word))
-            if not self.counts.count(0, ids[at]):
+            self.times[ids[at]] = self.times.get(ids[at], 0) + 1
+            if self.times[ids[at]] == 1:
                 self.spellings.add(word, ids[at], _RARITY)
             if ids[at] >= self.vocabulary.size and (forms[at] != word or ids[at] in self.votes):
                 self._vote(ids[at], forms[at], [BREAK, *forms[max(0, at - 4) : at]])
@@ -67,7 +70,7 @@ class Learned:
 
     def _vote(self, word: int, form: str, before: list[str]) -> None:
         if word not in self.votes:
-            earlier = self.counts.count(0, word)
+            earlier = self.times[word] - 1
             self.votes[word] = {self.word(word): earlier} if earlier else {}
         is_telling = not prose.at_sentence_start(before) or prose.owns_its_capitals(form) or form.islower()
         self.votes[word][form] = self.votes[word].get(form, 0) + is_telling

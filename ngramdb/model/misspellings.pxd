@@ -5,7 +5,7 @@ from ngramdb.kernel.spelling cimport EditSearch, Spellings
 from ngramdb.kernel.trie cimport Trie
 from ngramdb.model.learned cimport Learned
 
-cdef int64_t _SHORTEST, _INSISTED, _FOLLOWERS, _REMEMBERED
+cdef int64_t _SHORTEST, _COMMONER, _FAVOURED, _UNKNOWN, _EACH_LETTER, _FOLLOWERS, _REMEMBERED
 cdef double _MOST_SHARE
 
 @cython.final

@@ -18,8 +18,6 @@ _MOST_SHARE = 1e-5
 _FAVOURED = 30
 #: The rarity of an unknown word that is spelt right: that of any such word, and more for each letter.
 _UNKNOWN, _EACH_LETTER = 40, 20
-#: A word that was learned this often is meant.
-_INSISTED = 3
 _FOLLOWERS = 32
 _REMEMBERED = 50_000
 
@@ -49,7 +47,7 @@ class Misspellings(EditSearch):
         meant = self.of_spelling(self.learned.word(word), word)
         if meant is None and is_stored:
             self.verdicts.is_right[word] = 1
-        return None if meant is None or self.learned.counts.count(0, word) >= _INSISTED else meant
+        return meant
 
     def of_spelling(self, spelling: str, word: int) -> tuple[int, int] | None:
         """`word` is its id, or -1."""

@@ -19,6 +19,8 @@ from ngramdb.text.plain import could_be, plain
 STRAY_CAPITAL = 0.1
 #: The chance that a word usually written with a capital is typed without.
 NO_CAPITAL = 0.2
+#: A word that was learned this often is meant, however it is spelt.
+_INSISTED = 3
 
 
 class Query(Search):
@@ -66,7 +68,7 @@ class Query(Search):
             meant = (
                 self.misspellings.of_word(word) if word >= 0 else self.misspellings.of_spelling(spelling, -1)
             )
-            if meant is not None and not (self.personal and self.learned.counts.count(0, word)):
+            if meant is not None and not (self.personal and word in self.learned.times):
                 word = meant[0]
                 spelling = self.vocabulary.words.get(word)
         self.context.append(spelling)
@@ -169,7 +171,7 @@ class Query(Search):
         if not (self.mends or (self.typed and self.sums and self.reader.is_prose)):
             return 1.0
         meant = self.misspellings.of_word(word)
-        if meant is None:
+        if meant is None or (self.personal and self.learned.times.get(word, 0) >= _INSISTED):
             return 1.0
         if self.tag:
             return 0.0

@@ -91,7 +91,7 @@ def follow_capitals(form: str, typed: str) -> str:
         written = upper(form)
     elif typed[0].isupper():
         written = capitalise(form)
-        if capitals == 1 and written == form:  # `Iph` is how a keyboard starts `iPhone`
+        if capitals == 1 and written[0].islower():  # `Iph` is how a keyboard starts `iPhone`
             return form
     else:
         written = form
