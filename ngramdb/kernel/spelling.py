@@ -5,8 +5,8 @@ it also has the set of the letters at and below it, the set of those that can be
 of the commonest word below it: the negative logarithm of that word's probability, in tenths. The rarity is
 kept for all words, and for those of 5, 7 and 9 letters or more, halved into 7 bits each.
 
-Words are added commonest first, so siblings are in order of rarity. Node 0 is the root, and as a link it
-means none.
+Words are added commonest first, so siblings are in order of rarity. A node is known by where its fields start. Node 0
+is the root, and as a link it means none.
 """
 
 from ngramdb.kernel.buffers import doubled, small_integers
@@ -21,6 +21,8 @@ _RARITY = 4
 _BELOW = 5
 _FOLLOWING = 6
 _FIELDS = 7
+#: In the set of the following letters: one of them is the node's own, which may be typed single.
+_HAS_DOUBLE = 1
 #: The most letters in a word that is corrected, or offered as a correction.
 _LONGEST = 40
 #: Bounds the time of one word's search, whatever the trie holds.
@@ -46,7 +48,7 @@ def letter_of(char: str) -> int:
 def _as_set(letter: int) -> int:
     """A set of letters is a number, in which several letters may share a bit."""
     bit = letter >> 7 & 31
-    return 1 << bit if bit < 31 else 1
+    return 1 << bit if 0 < bit < 31 else 1 << 30
 
 
 def _shift_for(length: int) -> int:
@@ -80,14 +82,22 @@ class Spellings:
     def following(self, node: int) -> int:
         return self._field(node, _FOLLOWING)
 
+    def child_for(self, node: int, letter: int, rarest: int) -> int:
+        """The child that has a letter, or 0. It may be missed if it is rarer than `rarest`."""
+        child = self.child(node) if self.following(node) & _as_set(letter) else 0
+        while child and self.letter(child) != letter:
+            sibling = self.sibling(child)
+            child = sibling if sibling > child and self.rarity(child, 0) <= rarest else 0
+        return child
+
     def _field(self, node: int, field: int) -> int:
-        at = 7 * node + field
+        at = node + field
         return self.nodes[at] if 0 <= at < len(self.nodes) else 0
 
 
 class SpellingsBuilder:
     def __init__(self) -> None:
-        self.nodes, self.size = small_integers(_FIELDS), 1
+        self.nodes, self.size = small_integers(_FIELDS), _FIELDS
         #: The words added so far.
         self.spellings = Spellings(self.nodes)
 
@@ -97,44 +107,47 @@ class SpellingsBuilder:
         node = 0
         for at in range(len(spelling)):
             for later in range(at, len(spelling)):
-                self.nodes[_FIELDS * node + _BELOW] |= _as_set(letter_of(spelling[later]))
-            letter, link = letter_of(spelling[at]), _FIELDS * node + _CHILD
-            self.nodes[_FIELDS * node + _FOLLOWING] |= _as_set(letter)
-            if at and letter == self.nodes[_FIELDS * node + _LETTER]:
-                self.nodes[_FIELDS * node + _FOLLOWING] = -1  # with the double left single, any can follow
-            while self.nodes[link] and self.nodes[_FIELDS * self.nodes[link] + _LETTER] != letter:
-                link = _FIELDS * self.nodes[link] + _SIBLING
+                self.nodes[node + _BELOW] |= _as_set(letter_of(spelling[later]))
+            letter, link = letter_of(spelling[at]), node + _CHILD
+            self.nodes[node + _FOLLOWING] |= _as_set(letter)
+            if at and letter == self.nodes[node + _LETTER]:
+                after = _as_set(letter_of(spelling[at + 1])) if at + 1 < len(spelling) else 0
+                self.nodes[node + _FOLLOWING] |= _HAS_DOUBLE | after
+            while self.nodes[link] and self.nodes[self.nodes[link] + _LETTER] != letter:
+                link = self.nodes[link] + _SIBLING
             if not self.nodes[link]:
-                if _FIELDS * self.size == len(self.nodes):
+                if self.size == len(self.nodes):
                     self.nodes = doubled(self.nodes)
                     self.spellings.nodes = self.nodes
-                self.nodes[_FIELDS * self.size + _LETTER] = letter
-                self.nodes[_FIELDS * self.size + _RARITY] = -1
-                self.nodes[_FIELDS * self.size + _BELOW] = _as_set(letter)
-                self.nodes[_FIELDS * self.size + _FOLLOWING] = _as_set(letter)
+                self.nodes[self.size + _LETTER] = letter
+                self.nodes[self.size + _RARITY] = -1
+                self.nodes[self.size + _BELOW] = _as_set(letter)
+                self.nodes[self.size + _FOLLOWING] = _as_set(letter)
                 self.nodes[link] = self.size
-                self.size += 1
+                self.size += _FIELDS
             node = self.nodes[link]
             for shift in range(0, _shift_for(len(spelling)) + 1, 7):
-                if self.nodes[_FIELDS * node + _RARITY] >> shift & 127 == 127:
-                    self.nodes[_FIELDS * node + _RARITY] ^= (127 - min(rarity // 2, 126)) << shift
-        self.nodes[_FIELDS * node + _WORD] = word + 1
+                if self.nodes[node + _RARITY] >> shift & 127 == 127:
+                    self.nodes[node + _RARITY] ^= (127 - min(rarity // 2, 126)) << shift
+        self.nodes[node + _WORD] = word + 1
 
     def compacted(self) -> "memoryview[int]":
-        """The nodes again, with siblings side by side, which a search reads far sooner."""
-        result = small_integers(_FIELDS * self.size)
-        packed, size = result, 1
+        """The nodes again, with siblings side by side, and those of the commonest words first. A search then
+        finds most of what it reads in the processor's cache."""
+        result, places = small_integers(self.size), small_integers(self.size)
+        packed, place_of, size = result, places, _FIELDS
         for field in range(_FIELDS):
             packed[field] = self.nodes[field]
-        for node in range(self.size):
-            child = packed[_FIELDS * node + _CHILD]
-            packed[_FIELDS * node + _CHILD] = size if child else 0
+        for number in range(self.size // _FIELDS):  # in the order they were made, so after their parents
+            node = _FIELDS * number
+            child = self.nodes[node + _CHILD]
+            packed[place_of[node] + _CHILD] = size if child else 0
             while child:
                 for field in range(_FIELDS):
-                    packed[_FIELDS * size + field] = self.nodes[_FIELDS * child + field]
-                child = self.nodes[_FIELDS * child + _SIBLING]
-                packed[_FIELDS * size + _SIBLING] = size + 1 if child else 0
-                size += 1
+                    packed[size + field] = self.nodes[child + field]
+                place_of[child], child = size, self.nodes[child + _SIBLING]
+                packed[size + _SIBLING] = size + _FIELDS if child else 0
+                size += _FIELDS
         return result
 
 
@@ -155,7 +168,7 @@ class EditSearch:
         self.typed = [0] * 42
         self.next_typed = [0] * 42  # each letter, as a set
         self.still_typed = [0] * 42  # the set of the letters from each on
-        self.by_ear = [0] * 42  # the set of the like spellings that are typed from each on
+        self.by_ear = [0] * 42  # the like spellings that are typed from each on
         self.length = self.shift = self.edits = self.limit = self.steps = 0
         self.may_be_unfinished = False
 
@@ -202,25 +215,28 @@ class EditSearch:
         typed, letter = self.typed[at], self.spellings.letter(node)
         if typed < 0 and not edits and cost > 0:
             self._report(node, cost, self.unfinished if self.may_be_unfinished else -1, 0)
-        may_edit = self._may_edit(at, edits)
-        edited = cost + (self.first_letter if not at or not node else 0)
-        spare = self.limit - cost - max(edits - may_edit, 0) * _LEAST_COST
-        child = self.spellings.child(node)
-        while child and self.steps > 0 and self.spellings.rarity(child, 0) <= spare:
-            self.steps -= 1
-            meant = self.spellings.letter(child)
-            if meant == typed:
-                self._go_on(child, at + 1, cost, edits)
-            elif meant == letter:
-                self._go_on(child, at, cost + self.undoubled, edits)
-            if may_edit and self.spellings.rarity(child, self.shift) + _LEAST_COST <= spare:
-                self._edit(child, at, edited, edits - 1)
-            child = self.spellings.sibling(child)
+        # The typed letter goes first, so that a good word soon tightens the limit for the costlier branches.
+        child = self.spellings.child_for(node, typed, self.limit - cost - edits * _LEAST_COST) if typed >= 0 else 0
+        if child:
+            self._go_on(child, at + 1, cost, edits)
         if node and typed == letter:
             self._go_on(node, at + 1, cost + self.doubled, edits)
-        if may_edit and typed >= 0:
+        elif self.spellings.following(node) & _HAS_DOUBLE:
+            child = self.spellings.child_for(node, letter, self.limit - cost)
+            if child:
+                self._go_on(child, at, cost + self.undoubled, edits)
+        if not self._may_edit(at, edits):
+            return
+        edited = cost + (self.first_letter * self.edits if not at or not node else 0)
+        if typed >= 0:
             self._go_on(node, at + 1, edited + self.added[typed & 127], edits - 1)
             self._spell_by_ear(node, at, cost + self.like_spelling, edits - 1)
+        child, least = self.spellings.child(node), edited + edits * _LEAST_COST
+        while child and self.steps > 0 and least + self.spellings.rarity(child, 0) <= self.limit:
+            self.steps -= 1
+            if least + self.spellings.rarity(child, self.shift) <= self.limit:
+                self._edit(child, at, edited, edits - 1)
+            child = self.spellings.sibling(child)
 
     def _edit(self, child: int, at: int, cost: int, edits: int) -> None:
         """The child's letter was left out, mistaken, or swapped with the next."""
@@ -229,28 +245,29 @@ class EditSearch:
         if typed >= 0 and typed != meant:
             self._go_on(child, at + 1, cost + self.replaced[(meant & 127) << 7 | typed & 127], edits)
             if meant == self.typed[at + 1]:
-                second = self._child_for(child, typed)
+                second = self.spellings.child_for(child, typed, self.limit - cost - self.swapped)
                 if second:
                     self._go_on(second, at + 2, cost + self.swapped, edits)
 
     def _spell_by_ear(self, node: int, at: int, cost: int, edits: int) -> None:
         if self.by_ear[at] < 0:
             self.by_ear[at] = self._like_spellings_at(at)
-        rules, start = self.by_ear[at], 0
+        rules, rarest = self.by_ear[at], self.limit - cost
         while rules:
-            if rules & 1:
-                end, step = node, 0
-                while step < 4 and self.like_spellings[start + step] and (end or not step):
-                    end = self._child_for(end, 129 * self.like_spellings[start + step])
-                    step += 1
-                if end:
-                    self._go_on(end, at + self._typed_length(at, start), cost, edits)
-            rules, start = rules >> 1, start + 8
+            start, rules = 8 * (rules & 63) - 8, rules >> 6
+            end, step = self.spellings.child_for(node, 129 * self.like_spellings[start], rarest), 1
+            while end and step < 4 and self.like_spellings[start + step]:
+                end = self.spellings.child_for(end, 129 * self.like_spellings[start + step], rarest)
+                step += 1
+            if end:
+                self._go_on(end, at + self._typed_length(at, start), cost, edits)
 
     def _like_spellings_at(self, at: int) -> int:
+        """Their numbers from 1, six bits each. An ASCII letter is 129 times its code."""
         rules = 0
-        for start in range(len(self.like_spellings) - 8, -1, -8):
-            rules = rules << 1 | (self._typed_length(at, start) > 0)
+        for start in range(0, len(self.like_spellings), 8):
+            if self._typed_length(at, start):
+                rules = rules << 6 | (start // 8 + 1)
         return rules
 
     def _typed_length(self, at: int, start: int) -> int:
@@ -261,13 +278,6 @@ class EditSearch:
                 return 0
             length += 1
         return length
-
-    def _child_for(self, node: int, letter: int) -> int:
-        child = self.spellings.child(node) if self.spellings.following(node) & _as_set(letter) else 0
-        while child and self.steps > 0 and self.spellings.letter(child) != letter:
-            child = self.spellings.sibling(child)
-            self.steps -= 1
-        return child
 
     def _report(self, node: int, cost: int, unfinished: int, depth: int) -> None:
         """The word at a node and, at a further cost unless that is -1, the longer words below it."""

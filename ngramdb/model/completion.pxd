@@ -7,6 +7,7 @@ from ngramdb.model.corrector cimport Corrector
 from ngramdb.model.query cimport Query
 
 cdef int64_t _LONGEST_SPLIT
+cdef double _LIKELY
 
 @cython.final
 cdef class Completion:

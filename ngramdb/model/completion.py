@@ -5,7 +5,7 @@ from math import exp
 from operator import attrgetter
 
 from ngramdb.index.index import Index
-from ngramdb.model.corrector import Corrector
+from ngramdb.model.corrector import BEAM, Corrector
 from ngramdb.model.query import Query
 from ngramdb.model.suggestion import Suggestion
 from ngramdb.text import prose, typos
@@ -16,8 +16,8 @@ _NEW_COMPOUND = 0.02
 #: What follows an elided word, as in `l'homme`, is at least this long. `'s` and `'re` are not.
 _ELIDED_BEFORE = 3
 _LONGEST_SPLIT = 30
-#: How much likelier a longer word must be to keep out one that is typed in full.
-_WHOLE_WORD = 1
+#: Few words are likelier than this, so an unfinished one is not looked for where it would have to be.
+_LIKELY = 0.3
 _SCORE = attrgetter("score")
 
 
@@ -65,8 +65,7 @@ class Completion:
         return self.with_typed_word(found[:k], k)
 
     def with_typed_word(self, found: list[Suggestion], k: int) -> list[Suggestion]:
-        """A word that is typed in full, however rare, takes the place of a correction, or of a longer word
-        that is not far likelier."""
+        """A word that is typed in full, however rare, takes the place of a correction."""
         query = self.query
         word = query.id(query.prefix) if len(found) == k > 1 and query.sums else -1
         if word < 0 or not query.is_offered(word):
@@ -78,7 +77,7 @@ class Completion:
             if found[at].kind == "correction":
                 place = at
         score = (query.terms(word) + query.floor) * query.weight(word)
-        if (place > 0 and found[place].kind == "correction") or score * _WHOLE_WORD > found[k - 1].score:
+        if (place > 0 and found[place].kind == "correction") or score > found[k - 1].score:
             del found[place if place > 0 else k - 1]
             written = query.written(query.form(word), query.typed)
             found.append(query.suggestion(word, written, min(score, found[k - 2].score), "word"))
@@ -115,12 +114,12 @@ class Completion:
     def _split(self, left: int, at: int, score: float, found: list[Suggestion]) -> None:
         """Add a first word with the best second word that the rest of the typed text could be."""
         query = self.query
-        least = max(query.least, query.scores[0] * 1e-4 if query.size else 0.0)
+        least = max(query.least, query.scores[0] * BEAM if query.size else 0.0)
         if score <= least:
             return
         rest = query.prefix[at:]
         right = query.id(rest)
-        may_be_unfinished = len(rest) > 1 and score * self.unfinished > least
+        may_be_unfinished = len(rest) > 1 and score * self.unfinished * _LIKELY > least
         if right < 0 and not (may_be_unfinished and query.has_words_starting(rest)):
             return
         score *= query.weight(left)

@@ -4,6 +4,7 @@ from ngramdb.kernel.spelling cimport EditSearch, Spellings
 from ngramdb.model.query cimport Query
 
 cdef int64_t _NONE_UP_TO, _ONE_UP_TO, _TWO_UP_TO, _CONTEXT_GAIN, _LESS_EACH_EDIT
+cdef double _LEAST
 
 cdef class Corrector(EditSearch):
     cdef Spellings stored

@@ -1,10 +1,15 @@
 """Corrections of the word being typed: each scores its probability in context, times that of its edits."""
 
-from math import exp, log
+import cython
 
 from ngramdb.index.index import Index
 from ngramdb.kernel.spelling import EditSearch
 from ngramdb.model.query import Query
+
+if cython.compiled:
+    from cython.cimports.libc.math import exp, log
+else:
+    from math import exp, log
 
 #: Words of up to so many letters get no correction, one edit, and two. Longer ones get three.
 _NONE_UP_TO, _ONE_UP_TO, _TWO_UP_TO = 2, 3, 5
@@ -15,7 +20,7 @@ _CONTEXT_GAIN, _LESS_EACH_EDIT = 35, 15
 #: match is this rare, and reaches so much, but no more than so much for each letter from the third.
 _UNLIKELY, _MOST_RELIEF, _RELIEF_EACH_LETTER = 55, 40, 15
 #: No correction is offered that scores less than this share of the best suggestion, or less than _LEAST.
-_BEAM = 2e-3
+BEAM = 2e-3
 _LEAST = 1e-14
 
 CORRECTION = 1
@@ -54,6 +59,6 @@ class Corrector(EditSearch):
         self._set_limit()
 
     def _set_limit(self) -> None:
-        threshold = max(self.query.least, _BEAM * self.query.scores[0] if self.query.size else 0.0, _LEAST)
+        threshold = max(self.query.least, BEAM * self.query.scores[0] if self.query.size else 0.0, _LEAST)
         if threshold != self.threshold:
             self.threshold, self.limit = threshold, int(-10 * log(threshold)) + self.relief + self.gain

@@ -36,6 +36,7 @@ class Misspellings(EditSearch):
 
     def __init__(self, index: Index, learned: Learned, verdicts: Verdicts) -> None:
         EditSearch.__init__(self)
+        self.first_letter *= 4  # a word that differs there is seldom the same word
         self.trie, self.candidates, self.learned = index.trie, index.spellings, learned
         self.verdicts, self.total = verdicts, max(index.trie.total_count(), 1)
 

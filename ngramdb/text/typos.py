@@ -27,7 +27,7 @@ COSTS = {
     "vowel added": 50,
     "quiet letter added": 65,
     "letter added": 75,
-    "first letter": 20,  # on top, as people seldom get it wrong
+    "first letter": 20,  # on top, for each edit of the word, as people seldom get it wrong
     "unfinished": 45,  # on top, where the word is yet to be finished
     "space left out": 50,
     "space mistyped": 70,  # as a key beside it
