@@ -216,7 +216,11 @@ class EditSearch:
         if typed < 0 and not edits and cost > 0:
             self._report(node, cost, self.unfinished if self.may_be_unfinished else -1, 0)
         # The typed letter goes first, so that a good word soon tightens the limit for the costlier branches.
-        child = self.spellings.child_for(node, typed, self.limit - cost - edits * _LEAST_COST) if typed >= 0 else 0
+        child = (
+            self.spellings.child_for(node, typed, self.limit - cost - edits * _LEAST_COST)
+            if typed >= 0
+            else 0
+        )
         if child:
             self._go_on(child, at + 1, cost, edits)
         if node and typed == letter:

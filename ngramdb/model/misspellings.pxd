@@ -5,7 +5,7 @@ from ngramdb.kernel.spelling cimport EditSearch, Spellings
 from ngramdb.kernel.trie cimport Trie
 from ngramdb.model.learned cimport Learned
 
-cdef int64_t _SHORTEST, _COMMONER, _FAVOURED, _UNKNOWN, _EACH_LETTER, _FOLLOWERS, _REMEMBERED
+cdef int64_t _SHORTEST, _COMMONER, _FOLLOWERS, _REMEMBERED
 cdef double _MOST_SHARE
 
 @cython.final
@@ -18,6 +18,7 @@ cdef class Misspellings(EditSearch):
     cdef Spellings candidates
     cdef Learned learned
     cdef Verdicts verdicts
+    cdef str spelling
     cdef int64_t total, word, count, best, cost
 
     cpdef tuple of_word(self, int64_t word)

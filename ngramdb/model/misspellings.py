@@ -12,12 +12,14 @@ from ngramdb.model.learned import Learned
 
 _SHORTEST = 4
 #: How many times commoner the right word is at least, and the most of the corpus that a misspelling makes up.
-_COMMONER = 10
+_COMMONER = 5
 _MOST_SHARE = 1e-5
-#: People's favourite misspellings are this much likelier than their edits' costs say, in tenths of a nat.
-_FAVOURED = 30
-#: The rarity of an unknown word that is spelt right: that of any such word, and more for each letter.
-_UNKNOWN, _EACH_LETTER = 40, 20
+#: The rest are in tenths of a nat. People's favourite misspellings are likelier than their edits' costs say:
+#: by so much for each letter past the fifth, up to a limit. A name is less often a misspelling.
+_FAVOURED_EACH_LETTER, _MOST_FAVOURED, _NAME = 5, 15, 20
+#: The rarity of an unknown word that is spelt right: that of any such word, more for each letter, and at most.
+_UNKNOWN, _EACH_LETTER, _RAREST = 45, 17, 175
+#: The most of a rare word's next words that are looked at.
 _FOLLOWERS = 32
 _REMEMBERED = 50_000
 
@@ -58,11 +60,13 @@ class Misspellings(EditSearch):
         key = spelling if word < 0 else f" {spelling}"
         if key in self.verdicts.meant:
             return self.verdicts.meant[key]
-        self.word, self.count, self.best, self.cost = word, count, -1, 0
+        self.word, self.spelling, self.count, self.best, self.cost = word, spelling, count, -1, 0
         if word < 0:
-            self.limit = _UNKNOWN + _EACH_LETTER * len(spelling)
+            self.limit = min(_UNKNOWN + _EACH_LETTER * len(spelling), _RAREST)
         else:
-            self.limit = self._rarity(max(count, 1)) + _FAVOURED
+            favoured = min(_FAVOURED_EACH_LETTER * (len(spelling) - 5), _MOST_FAVOURED)
+            is_name = self.learned.form(word) != spelling
+            self.limit = self._rarity(max(count, 1)) + favoured - _NAME * is_name
         if self.read(spelling, False):
             for edits in range(3 if len(spelling) > 7 else 2):
                 self.search(self.candidates, edits)
@@ -76,7 +80,13 @@ class Misspellings(EditSearch):
     def found(self, word: int, cost: int) -> None:
         count = self.trie.value(1, word, False) if word < self.trie.sizes[1] else 0
         least = _COMMONER * max(self.count, 1) if self.word >= 0 else 1
-        if count >= least and cost + self._rarity(count) <= self.limit and self._has_followers_of(word):
+        if count < least or cost + self._rarity(count) > self.limit:
+            return
+        common = self.learned.word(word)
+        adds_ending = cost > self.doubled and (
+            self.spelling.startswith(common) or common.startswith(self.spelling)
+        )
+        if not adds_ending and self._has_followers_of(word):
             self.best, self.cost, self.limit = word, cost, cost + self._rarity(count) - 1
 
     def _rarity(self, count: int) -> int:
@@ -92,5 +102,5 @@ class Misspellings(EditSearch):
             follower = self.trie.word(2, node)
             after = self.trie.value(2, self.trie.child(1, common, follower), False) / total
             anywhere = max(self.trie.value(1, follower, False), 1) / self.total
-            evidence += self.trie.value(2, node, False) * log(0.3 + 0.7 * after / anywhere)
+            evidence += self.trie.value(2, node, False) * log(0.1 + 0.9 * after / anywhere)
         return evidence >= 0
