@@ -44,6 +44,23 @@ def test_suggestions_are_live_and_keys_accept_them(build):
     assert store.learned()[3].startswith("fine. ")
 
 
+def test_picks_edit_the_line_as_they_do_on_the_page(build):
+    store, left = build(TEXT), "\x1b[D"
+    with terminal("--learn") as child:
+        enter(child, '"see you tom\t", (i wa\t) to')
+        enter(child, "see you tom\t too")
+        enter(child, "i want to recieve-all" + left * 7 + "\t")
+        enter(child, "(see you)" + left + " tom\tnow")
+        enter(child, "i it" + left * 2 + "wa\t")
+    assert store.learned() == [
+        '"see you tomorrow", (i want) to',
+        "see you tomorrow too",
+        "i want to receive-all",
+        "(see you tomorrow now)",
+        "i want it",
+    ]
+
+
 def test_nothing_is_learned_unless_asked(build):
     store = build(TEXT)
     with terminal("-k", "1") as child:

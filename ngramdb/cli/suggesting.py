@@ -10,7 +10,7 @@ from ngramdb.cli import inputs, output
 from ngramdb.cli.options import Json, Semantic, SemanticModel, StorePath, open_store, options_of
 from ngramdb.errors import UsageError
 from ngramdb.model.suggestion import Suggestion
-from ngramdb.options import KNESER_NEY, METHOD
+from ngramdb.options import KNESER_NEY, METHOD, K
 from ngramdb.store import Store
 
 SEMANTIC = f"{KNESER_NEY} and the meaning of the text"
@@ -70,16 +70,20 @@ def type_(
     """Type in the terminal, with live suggestions. Tab accepts one, and Ctrl-D leaves."""
     if not sys.stdin.isatty():
         raise UsageError("type needs a terminal; for piped text, use: ngramdb complete --batch -")
-    from ngramdb.cli.prompt import lines
+    from ngramdb.cli.prompt import Prompt
+    from ngramdb.text.editing import Caret, Edit, edits
 
     opened = open_store(store, semantic, semantic_model)
 
-    def suggest(text: str) -> list[Suggestion]:
+    def complete_text(text: str) -> list[Suggestion]:
         return opened.complete(text, semantic=semantic, **given)
 
-    suggest("")  # any error comes before the screen is taken over
+    def suggest(caret: Caret) -> list[tuple[Suggestion, Edit]]:
+        return edits(caret, complete_text, given.get("k", K.default), opened.predictor().index.tokeniser)
+
+    suggest(Caret(""))  # any error comes before the screen is taken over
     output.end_progress()
-    for line in lines(suggest, opened.predictor().index.tokeniser.joiner):
+    for line in Prompt(suggest).lines():
         if learn and line.strip():
             opened.learn(line)
 
