@@ -31,6 +31,8 @@ _PAGE_HEADERS = {
     "form-action 'none'; frame-ancestors 'none'",
     "x-content-type-options": "nosniff",
     "cache-control": "no-cache",
+    # Other sites import the bar's modules. One that is not allowed to call can then be told so.
+    "access-control-allow-origin": "*",
 }
 
 

@@ -51,10 +51,10 @@ class Engine:
             each.close()
 
     def suggest_now(self, job: str, text: str, options: Options, trusted: bool) -> bytes:
-        """A quick `predict` or `complete`, as JSON."""
+        """A quick `predict`, `complete` or `edits`, as JSON."""
         if not trusted:
             untrusted.restrict(options, self.store.level)
-        return self.store.suggest_json(job, text, options)
+        return self.store.suggest_json(job, text, options, trusted)
 
     async def suggest(self, job: str, texts: list[str], options: Options, trusted: bool) -> list[bytes]:
         """JSON for each text."""
@@ -67,10 +67,12 @@ class Engine:
         worker, results = self._semantic if options["semantic"] else self._phrases, []
         for text in texts:  # one at a time, so that other callers get a turn between them
             if is_quick(options):
-                results.append(self.store.suggest_json(job, text, options))
+                results.append(self.store.suggest_json(job, text, options, trusted))
                 await asyncio.sleep(0)
             else:
-                results.append(await worker.call("suggest_json", job=job, text=text, options=options))
+                results.append(
+                    await worker.call("suggest_json", job=job, text=text, options=options, trusted=trusted)
+                )
         return results
 
     async def generate(self, options: Options, trusted: bool) -> list[str]:

@@ -17,6 +17,7 @@ _JOBS: dict[tuple[str, str], tuple[str, Any]] = {
     ("GET", "/v1/complete"): ("complete", schema.CompleteQuery.__pydantic_validator__),
     ("POST", "/v1/predict"): ("predict", schema.PredictBody.__pydantic_validator__),
     ("POST", "/v1/complete"): ("complete", schema.CompleteBody.__pydantic_validator__),
+    ("POST", "/v1/edits"): ("edits", schema.EditsBody.__pydantic_validator__),
 }
 
 

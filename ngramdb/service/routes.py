@@ -75,6 +75,12 @@ async def complete_json(request: Request, options: schema.CompleteBody) -> Respo
     return await _suggest(request, "complete", options)
 
 
+@router.post("/v1/edits", response_model=schema.Edits)
+async def edits(request: Request, options: schema.EditsBody) -> Response:
+    """The best words at a caret anywhere in a text, each with the `edit` that puts it in."""
+    return await _suggest(request, "edits", options)
+
+
 @router.get("/v1/generate", response_model=schema.Generated)
 async def generate(request: Request, options: Annotated[schema.GenerateQuery, Query()]) -> Response:
     """Markov-chain text that continues a prompt."""

@@ -4,6 +4,7 @@ A request's options are those of the `Store` method that it calls, as `ngramdb.o
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -14,6 +15,7 @@ from ngramdb import options
 from ngramdb.model.suggestion import Suggestion
 from ngramdb.options import Option
 from ngramdb.store import Store
+from ngramdb.text.editing import Edit
 
 #: The options whose upper limit is lower over HTTP than in Python.
 LIMITS = {"k": 100, "length": 10_000, "count": 100, "min_words": 10_000}
@@ -62,6 +64,13 @@ class OptionalText(Options):
     text: Text | None = None
 
 
+class AtCaret(Options):
+    text: Text = Field(description="What stands before the caret.")
+    after: Text = Field("", description="What stands after it.")
+    typed: int = Field(0, ge=0, description="Characters typed since the caret was put there.")
+    picked: bool = Field(False, description="Whether a pick came last, so that its word is finished.")
+
+
 class OneOrMany(Options):
     model_config = ConfigDict(json_schema_extra={"oneOf": [{"required": ["text"]}, {"required": ["texts"]}]})
 
@@ -89,13 +98,13 @@ def _field(option: Option) -> tuple[Any, Any]:
     return kind | None if option.unset is None else kind, field
 
 
-def _request(method: Callable[..., Any], texts: type[Options], *, json: bool) -> Any:
+def _request(method: Callable[..., Any], texts: type[Options], *, json: bool, name: str = "") -> Any:
     """The model of a request for `method`. An option that names a file is never offered.
 
     A query string holds only strings. JSON has types, so there a wrong one is refused.
     """
     fields: dict[str, Any] = {each.name: _field(each) for each in options.of(method) if each.type is not Path}
-    name = method.__name__.title() + ("Body" if json else "Query")
+    name = (name or method.__name__.title()) + ("Body" if json else "Query")
     return create_model(name, __base__=texts, __cls_kwargs__={"strict": json}, **fields)
 
 
@@ -103,6 +112,7 @@ PredictQuery: Any = _request(Store.predict, OneText, json=False)
 PredictBody: Any = _request(Store.predict, OneOrMany, json=True)
 CompleteQuery: Any = _request(Store.complete, OneText, json=False)
 CompleteBody: Any = _request(Store.complete, OneOrMany, json=True)
+EditsBody: Any = _request(Store.complete, AtCaret, json=True, name="Edits")
 GenerateQuery: Any = _request(Store.generate, Prompt, json=False)
 GenerateBody: Any = _request(Store.generate, Prompt, json=True)
 ScoreQuery: Any = _request(Store.score, OneText, json=False)
@@ -119,6 +129,15 @@ class LearnedQuery(_request(Store.learned, Options, json=False)):  # type: ignor
 class Suggested(BaseModel):
     text: str
     suggestions: list[Suggestion]
+
+
+@dataclass(kw_only=True)
+class SuggestedEdit(Suggestion):
+    edit: Edit
+
+
+class Edits(BaseModel):
+    suggestions: list[SuggestedEdit]
 
 
 class Batch(BaseModel):

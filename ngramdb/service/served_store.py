@@ -1,17 +1,20 @@
 """The store as each of the service's processes opens it, with the jobs that run whole in a worker."""
 
+from functools import partial
 from typing import Any
 
 import orjson
 
 from ngramdb.errors import NgramdbError, UsageError
 from ngramdb.files import Files
+from ngramdb.model.suggestion import Suggestion
 from ngramdb.options import FILTER
 from ngramdb.service import untrusted
 from ngramdb.service.background import BackgroundLoader
 from ngramdb.service.failures import Refusal
 from ngramdb.service.settings import ServiceSettings
 from ngramdb.store import Store
+from ngramdb.text import editing
 
 
 class ServedStore(Store):
@@ -22,9 +25,28 @@ class ServedStore(Store):
             settings.store, settings.config, semantic=semantic, filter=self.level, loader=self.loader
         )
 
-    def suggest_json(self, job: str, text: str, options: dict[str, Any]) -> bytes:
-        """`job` is `predict` or `complete`."""
-        return orjson.dumps({"text": text, "suggestions": getattr(self, job)(text, **options)})
+    def suggest_json(self, job: str, text: str, options: dict[str, Any], trusted: bool) -> bytes:
+        """`job` is `predict`, `complete` or `edits`."""
+        if job == "edits":
+            return orjson.dumps({"suggestions": self._edits(text, trusted, **options)})
+        return orjson.dumps({"text": text, "suggestions": self._suggest(job, options, trusted, text)})
+
+    def _suggest(self, job: str, options: dict[str, Any], trusted: bool, text: str) -> list[Suggestion]:
+        if not trusted and self.level != "off":
+            text = untrusted.public_context(text, self._unfinished if job == "complete" else _nothing)
+        found: list[Suggestion] = getattr(self, job)(text, **options)
+        return found
+
+    def _unfinished(self, text: str) -> str:
+        return self.predictor().index.reader.unfinished(text)[1]
+
+    def _edits(
+        self, text: str, trusted: bool, after: str, typed: int, picked: bool, **options: Any
+    ) -> list[dict[str, Any]]:
+        caret = editing.Caret(text, after, typed, picked)
+        complete = partial(self._suggest, "complete", options, trusted)
+        found = editing.edits(caret, complete, options["k"], self.predictor().index.tokeniser)
+        return [each.as_dict() | {"edit": edit} for each, edit in found]
 
     def score_for(self, trusted: bool, **options: Any) -> dict[str, Any]:
         if not trusted:
@@ -34,7 +56,8 @@ class ServedStore(Store):
     def generate_for(self, trusted: bool, **options: Any) -> list[str]:
         """Any caller may read `generate`'s own errors. Those from loading the store, first, stay private."""
         if not trusted:
-            untrusted.check_public(options["containing"] or "", self.level)
+            for text in (options["text"], options["containing"] or ""):
+                untrusted.check_public(text, self.level)
         self.predict("", filter=options["filter"], personal=False)
         try:
             return self.generate(count=options.pop("count") or 1, **options)
@@ -46,3 +69,7 @@ class ServedStore(Store):
     def learned_page(self, offset: int, limit: int, **options: Any) -> dict[str, Any]:
         phrases = self.learned(**options)
         return {"phrases": phrases[offset : offset + limit], "total": len(phrases)}
+
+
+def _nothing(_: str) -> str:
+    return ""
