@@ -14,6 +14,7 @@ from pathlib import Path
 
 import httpx
 import psutil
+import pytest
 
 import ngramdb
 
@@ -73,6 +74,14 @@ def eventually(check, seconds=90):
     return result
 
 
+def program(name):
+    """Its path. Without it the test is skipped, except in CI."""
+    path = shutil.which(name) or shutil.which(name, path="/usr/sbin")
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    return path
+
+
 @contextmanager
 def serving(store, *arguments):
     """Whatever address it binds, it is reached through 127.0.0.1."""
@@ -106,9 +115,9 @@ def chromium():
     from playwright.sync_api import sync_playwright
 
     # With none on PATH, Playwright uses its own, which `make test` then installs.
-    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     quiet = ("gpu", "quic", "background-networking", "component-update", "sync")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
-            executable_path=program, args=["--no-first-run", *(f"--disable-{each}" for each in quiet)]
+            executable_path=path, args=["--no-first-run", *(f"--disable-{each}" for each in quiet)]
         )
