@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from prometheus_client.parser import text_string_to_metric_families
 
 import ngramdb
+from ngramdb.service.worker import MAX_SECONDS
 from tests.serving import make_store, serving
 
 
@@ -170,6 +171,7 @@ def test_metrics_count_requests_and_hold_no_text(service):
 def test_schemathesis_finds_no_fault(tmp_path):
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
     options = ["--seed=1", "--max-examples=15", "--phases=examples,coverage,fuzzing", f"--checks={checks}"]
+    options.append(f"--request-timeout={2 * MAX_SECONDS}")  # the service refuses slower work itself
     with serving(make_store(tmp_path), "--no-token") as service:
         command = [sys.executable, "-m", "schemathesis.cli", "run", f"{service.url}/openapi.json", *options]
         done = subprocess.run(command, capture_output=True, text=True, timeout=600)

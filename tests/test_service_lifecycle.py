@@ -10,13 +10,14 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 
 import duckdb
+import httpx
 import psutil
 import pytest
 from filelock import FileLock
 
 import ngramdb
 from ngramdb.service.failures import Refusal
-from ngramdb.service.worker import MAX_WAITING, Worker
+from ngramdb.service.worker import MAX_SECONDS, MAX_WAITING, Worker
 from tests.serving import CORPUS, eventually, make_store, serving
 
 
@@ -118,6 +119,17 @@ def test_work_that_hangs_holds_up_neither_predictions_nor_shutdown(tmp_path):
         assert sorted(each.result().status_code for each in pending) == [429] + [503] * MAX_WAITING
         assert service.process.wait(30) == 0
         eventually(lambda: has_ended(worker), 10)
+
+
+def test_generating_stops_when_its_caller_hangs_up(tmp_path):
+    with serving(make_store(tmp_path)) as service:
+        service.http.get("/v1/generate")
+        (worker,) = slow_workers(service)
+        worker.suspend()
+        with pytest.raises(httpx.ReadTimeout):
+            service.http.post("/v1/generate", json={}, timeout=1)
+        eventually(lambda: has_ended(worker), MAX_SECONDS / 2)
+        assert service.http.get("/v1/generate").status_code == 200
 
 
 def test_a_killed_process_is_replaced_and_a_killed_service_leaves_none(tmp_path):

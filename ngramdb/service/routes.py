@@ -1,5 +1,7 @@
 """The API. Each route takes a query string or JSON, calls the engine, and says what it returns."""
 
+import asyncio
+from collections.abc import Awaitable
 from typing import Annotated, Any
 
 import orjson
@@ -7,7 +9,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 
 from ngramdb.service import metrics, schema
 from ngramdb.service.engine import Engine
-from ngramdb.service.failures import needs_token
+from ngramdb.service.failures import Refusal, needs_token
 from ngramdb.service.replies import reply
 
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
@@ -42,6 +44,24 @@ trusted_router = APIRouter(responses=_PROBLEMS, dependencies=[Depends(_require_t
 def _engine(request: Request) -> Engine:
     engine: Engine = request.app.state.engine
     return engine
+
+
+async def _while_wanted(request: Request, work: Awaitable[Any]) -> Any:
+    """Stops the work if the caller hangs up, so that the next request does not wait behind it."""
+    working, leaving = asyncio.ensure_future(work), asyncio.ensure_future(_hang_up(request))
+    try:
+        await asyncio.wait((working, leaving), return_when=asyncio.FIRST_COMPLETED)
+        if not working.done():
+            raise Refusal(400, "the connection closed before the reply was ready")
+        return working.result()
+    finally:
+        working.cancel()
+        leaving.cancel()
+
+
+async def _hang_up(request: Request) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
 
 
 async def _suggest(request: Request, job: str, asked: schema.Options) -> Response:
@@ -84,7 +104,7 @@ async def edits(request: Request, options: schema.EditsBody) -> Response:
 @router.get("/v1/generate", response_model=schema.Generated)
 async def generate(request: Request, options: Annotated[schema.GenerateQuery, Query()]) -> Response:
     """Markov-chain text that continues a prompt."""
-    texts = await _engine(request).generate(dict(options), request["trusted"])
+    texts = await _while_wanted(request, _engine(request).generate(dict(options), request["trusted"]))
     return reply({"text": texts[0], "texts": texts})
 
 

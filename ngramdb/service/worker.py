@@ -39,9 +39,12 @@ class Worker:
         self._waiting += 1
         try:
             async with self._turn, asyncio.timeout(self._seconds):
-                return await asyncio.wrap_future(self.submit(method, **options))
+                try:
+                    return await asyncio.wrap_future(self.submit(method, **options))
+                except asyncio.CancelledError:  # its time is up, or its caller has gone
+                    self._kill()
+                    raise
         except TimeoutError:
-            self._kill()
             raise Refusal(422, f"that took over {self._seconds:g} seconds; ask for less at a time") from None
         except BrokenProcessPool:
             raise Refusal(503, "the process doing this work was stopped; try again") from None
