@@ -34,9 +34,14 @@ def words_of(index: Index) -> pa.Array:
     return words
 
 
+def _allocated(size: int, kind: type[np.generic]) -> Array:
+    """Arrow's pool uses its memory again, where NumPy would have the system clear new pages for each batch."""
+    return np.frombuffer(pa.allocate_buffer(size * np.dtype(kind).itemsize), kind)
+
+
 def unpack(index: Index, n: int, first: int, stop: int) -> tuple[Array, Array]:
     """A range of n-grams: a row of word ids for each, and their counts."""
-    grams, counts = np.empty((stop - first) * n, np.int32), np.empty(stop - first, np.int64)
+    grams, counts = _allocated((stop - first) * n, np.int32), _allocated(stop - first, np.int64)
     if n:
         rows.unpack(index.trie, n, first, grams.data, counts.data)
     return grams.reshape(stop - first, n), counts
@@ -54,14 +59,16 @@ class NgramDecoder:
         offsets, data = as_strings(words)
         joiner = ord(tokeniser.joiner) if tokeniser.joiner else -1
         self._speller = rows.Speller(
-            Strings(offsets.data, data.data), np.empty(len(words), np.int64).data, joiner
+            Strings(offsets.data, data.data), np.empty(2 * len(words), np.uint64).data, joiner
         )
 
     def _joined(self, grams: Array, first: int, stop: int) -> pa.Array:
         ids = np.ascontiguousarray(grams, np.int32).ravel().data
-        offsets = np.empty(len(grams) + 1, np.int32)
-        data = np.empty(self._speller.size(ids, grams.shape[1], first, stop) // 8 + 2, np.uint64)
-        self._speller.join(ids, grams.shape[1], first, stop, offsets.data, data.data)
+        offsets, size = _allocated(len(grams) + 1, np.int32), len(grams) * (stop - first) + 2
+        while not self._speller.join(
+            ids, grams.shape[1], first, stop, offsets.data, (data := _allocated(size, np.uint64)).data
+        ):
+            size *= 2
         return pa.Array.from_buffers(pa.string(), len(grams), [None, *map(pa.py_buffer, (offsets, data))])
 
     def contexts(self, grams: Array, length: int) -> pa.Array:
@@ -77,7 +84,11 @@ class NgramDecoder:
         if not counts.all():
             grams, counts = grams[counts > 0], counts[counts > 0]
         n = grams.shape[1]
-        columns = [self.contexts(grams, n - 1), self._joined(grams, n - 1, n), counts.astype(np.int64)]
+        columns = [
+            self.contexts(grams, n - 1),
+            self._joined(grams, n - 1, n),
+            counts.astype(np.int64, copy=False),
+        ]
         return pa.record_batch(columns, schema=ROWS)
 
 

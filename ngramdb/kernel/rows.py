@@ -5,6 +5,10 @@ import cython
 from ngramdb.kernel.trie import Trie
 from ngramdb.kernel.vocabulary import Strings
 
+_ALL_BITS = 2**64 - 1
+_BYTES = 2**56 - 1
+_MORE = 2**59
+
 
 def unpack(trie: Trie, n: int, first: int, grams: "memoryview[int]", counts: "memoryview[int]") -> None:
     """Fill in the words and the counts of the n-grams from a node on."""
@@ -34,36 +38,23 @@ def unpack(trie: Trie, n: int, first: int, grams: "memoryview[int]", counts: "me
 
 
 class Speller:
-    """Joins words into a column of strings. The bytes move eight at a time, as 64-bit numbers."""
+    """Joins words into a column of strings. The bytes move up to seven at a time, in 64-bit numbers."""
 
     def __init__(self, words: Strings, cells: "memoryview[int]", joiner: int) -> None:
-        """`cells` has room for a number for each word. `joiner` is the byte between words, or -1."""
+        """`cells` has room for two numbers for each word. `joiner` is the byte between words, or -1."""
         self.words, self.cells, self.joiner = words, cells, joiner
         with cython.nogil:
             for word in range(self.words.size):
-                length = self.words.offsets[word + 1] - self.words.offsets[word]
-                # The top byte is the length, up to 8. A word of up to 7 bytes lies whole in the others.
-                self.cells[word] = self._chunk(self.words.offsets[word], min(length, 7)) | _top(
-                    min(length, 8)
-                )
+                self.cells[2 * word], self.cells[2 * word + 1] = self._cell(word, 0), self._cell(word, 1)
 
-    def _chunk(self, start: int, length: int) -> int:
-        chunk = 0
-        for at in range(start + length - 1, start - 1, -1):
-            chunk = chunk << 8 | self.words.data[at]
-        return chunk
-
-    def size(self, grams: "memoryview[int]", n: int, first: int, stop: int) -> int:
-        """No fewer bytes than `join` can write for these ids."""
-        size = 0
-        with cython.nogil:
-            for row in range(len(grams) // max(n, 1)):
-                for at in range(row * n + first, row * n + stop):
-                    length = self.cells[grams[at]] >> 56
-                    if length > 7:
-                        length = self.words.offsets[grams[at] + 1] - self.words.offsets[grams[at]]
-                    size += length + 1
-        return size
+    def _cell(self, word: int, part: int) -> int:
+        """A part of a word, under how many bytes it has, under a bit that says whether more follow."""
+        start, end = self.words.offsets[word] + 7 * part, self.words.offsets[word + 1]
+        cell = 0
+        for at in range(min(start + 7, end) - 1, start - 1, -1):
+            cell = cell << 8 | self.words.data[at]
+        size = max(0, min(end - start, 8))
+        return cell | (size + 7 * (size == 8)) << 56
 
     def join(
         self,
@@ -73,32 +64,27 @@ class Speller:
         stop: int,
         offsets: "memoryview[int]",
         data: "memoryview[int]",
-    ) -> None:
-        """Spell the columns from `first` to `stop` of rows of n ids."""
+    ) -> bool:
+        """Spell the columns from `first` to `stop` of rows of n ids. Returns whether `data` had room."""
+        size = offsets[0] = 0
+        pending = 0  # the bytes past the last whole number of `data`
         with cython.nogil:
-            size = offsets[0] = data[0] = 0
             for row in range(len(offsets) - 1):
                 for column in range(first, stop):
-                    if column > first and self.joiner >= 0:
-                        size = _append(data, size, self.joiner, 1)
-                    word = grams[row * n + column]
-                    cell = self.cells[word]
-                    size = _append(data, size, cell & (_top(1) - 1), min(cell >> 56, 7))
-                    if cell >> 56 > 7:
-                        end = self.words.offsets[word + 1]
-                        for start in range(self.words.offsets[word] + 7, end, 7):
-                            length = min(end - start, 7)
-                            size = _append(data, size, self._chunk(start, length), length)
+                    word, part, cell = grams[row * n + column], 0, _MORE
+                    while cell & _MORE:
+                        cell = self.cells[2 * word + part] if part < 2 else self._cell(word, part)
+                        length, chunk, part = cell >> 56 & 7, cell & _BYTES, part + 1
+                        if self.joiner >= 0 and column + 1 < stop and not cell & _MORE:
+                            chunk |= self.joiner << (8 * length)
+                            length += 1
+                        if size >> 3 >= len(data) - 1:
+                            return False
+                        used = 8 * (size & 7)
+                        pending |= chunk << used & _ALL_BITS
+                        data[size >> 3] = pending
+                        pending = chunk >> 1 >> (63 - used) if used + 8 * length >= 64 else pending
+                        size += length
                 offsets[row + 1] = size
-
-
-def _top(byte: int) -> int:
-    return byte << 56
-
-
-def _append(data: "memoryview[int]", size: int, chunk: int, length: int) -> int:
-    used = (size & 7) << 3
-    spilt = chunk >> 1 >> (63 - used)
-    data[size >> 3] |= (chunk ^ (spilt << 1 << (63 - used))) << used
-    data[(size >> 3) + 1] = spilt
-    return size + length
+            data[size >> 3] = pending
+        return True
