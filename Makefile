@@ -71,5 +71,5 @@ $(VENV)/torch.installed: requirements.lock | $(BIN)/python
 	@touch $@
 
 $(VENV)/test.installed $(VENV)/bench.installed: $(VENV)/%.installed: pyproject.toml $(KERNEL) $(VENV)/torch.installed
-	$(PIP) --editable ".[demo,plot,semantic,cluster,$*]"
+	$(PIP) --editable ".[demo,documents,plot,semantic,cluster,$*]"
 	@touch $@

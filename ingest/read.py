@@ -3,8 +3,8 @@
 import codecs
 import io
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, pairwise
@@ -15,18 +15,18 @@ import pyarrow.compute as pc
 
 from ngramdb.arrays import TEXT
 from ngramdb.errors import NgramdbError
-from ngramdb.ingest.inputs import archives, tabular, units
+from ngramdb.ingest.inputs import archives, decoding, failures, formats
+from ngramdb.ingest.inputs.failures import Failure
 from ngramdb.ingest.inputs.listing import File
 from ngramdb.ingest.inputs.request import Request
 from ngramdb.jobs.scratch import Scratch
+from ngramdb.jobs.workers import Workers
 
 #: Characters in a block, and bytes in the share of a plain file that one worker reads.
 BLOCK = 4 << 20
 SHARE = 24 << 20
 
 _CHUNK = 1 << 20
-#: zipfile raises RuntimeError for a member that is encrypted, or packed by a method that it lacks.
-_READ_ERRORS = (OSError, RuntimeError, *archives.DAMAGE_ERRORS)
 _CUTS = {"line": re.compile(rb"\n"), "paragraph": re.compile(rb"\n[ \t\r]*\n")}
 
 
@@ -56,22 +56,33 @@ class Block:
     continues: bool  # its first line is the rest of the record that the block before left open
 
 
+@dataclass(frozen=True)
+class Outcome:
+    blocks: list[Block]
+    units: set[str]  # those that the files got
+    failures: list[Failure]
+
+
 def is_shared_out(file: File, request: Request) -> bool:
-    plain = not (archives.is_packed(file.path) or tabular.kind(file.path, request.field))
-    return file.size > SHARE and plain and codecs.lookup(request.encoding).name == "utf-8"
+    is_plain = not archives.is_packed(file.name) and formats.is_plain(file.name, request)
+    return file.size > SHARE and is_plain and codecs.lookup(request.encoding).name == "utf-8"
 
 
 def share_out(request: Request, file: File) -> list[Span]:
-    """Cut a large plain file between records."""
-    with _translate_errors(file.label, request), file.fs.open(file.path, "rb") as binary:
-        head = binary.read(4 * units.HEAD).decode(errors="ignore")
-        unit = _unit(request.unit, io.StringIO(head, newline=None).read(units.HEAD))
+    """Cut a large plain file between records. One that cannot be cut is left whole, to be read or refused."""
+    with suppress(NgramdbError, UnicodeError, OSError), file.fs.open(file.path, "rb") as binary:
+        # Under a byte-order mark for UTF-16, the byte of a line feed can be half of any character.
+        codecs.utf_8_decode(binary.read(4))
+        binary.seek(0)
+        unit, _ = formats.plain(decoding.chunks(binary, request.encoding), request.unit, request, file.label)
+        unit = unit or ("line" if request.unit == "auto" else request.unit)
         cuts = [0]
         for at in range(SHARE, file.size, SHARE):
             binary.seek(at)
             if cut := _CUTS[unit].search(binary.read(min(_CHUNK, SHARE))):
                 cuts.append(at + cut.end())
-    return [Span(file, unit, start, stop) for start, stop in pairwise([*cuts, file.size])]
+        return [Span(file, unit, start, stop) for start, stop in pairwise([*cuts, file.size])]
+    return [Span(file, request.unit)]
 
 
 def batches(spans: Iterable[Span]) -> Iterator[list[Span]]:
@@ -87,21 +98,26 @@ def batches(spans: Iterable[Span]) -> Iterator[list[Span]]:
         yield batch
 
 
-def read(scratch: Scratch, task: Reading) -> tuple[list[Block], set[str]]:
-    """The blocks written, and the units that the files got."""
-    seen: set[str] = set()
-    blocks: list[Block] = []
+def read_all(workers: Workers, tasks: Sequence[Reading]) -> list[tuple[list[Block], set[str]]]:
+    """Each task's blocks and units. If files cannot be read, one error names them all."""
+    outcomes = list(workers.map("read", partial(read, workers.scratch), tasks))
+    failures.check([failure for outcome in outcomes for failure in outcome.failures])
+    return [(outcome.blocks, outcome.units) for outcome in outcomes]
+
+
+def read(scratch: Scratch, task: Reading) -> Outcome:
+    outcome = Outcome([], set(), [])
     continues = False
-    for text in _cut(chain.from_iterable(_span_text(span, task.request, seen) for span in task.spans)):
+    for text in _cut(chain.from_iterable(_span_text(span, task.request, outcome) for span in task.spans)):
         lines = pc.split_pattern(pa.array([text], TEXT), "\n").flatten()
         wanted = pc.match_substring_regex(lines, r"[^\pZ\p{Cc}\p{Cf}]").to_numpy(zero_copy_only=False)
         wanted[0] |= continues
-        block = Block(f"{task.name}-{len(blocks)}", int(wanted.sum()) - continues, continues)
+        block = Block(f"{task.name}-{len(outcome.blocks)}", int(wanted.sum()) - continues, continues)
         continues = bool(wanted[-1])
         if wanted.any():
             scratch.put(block.name, pa.table({"record": lines.filter(wanted)}))
-            blocks.append(block)
-    return blocks, seen
+            outcome.blocks.append(block)
+    return outcome
 
 
 def _cut(chunks: Iterable[str]) -> Iterator[str]:
@@ -123,69 +139,32 @@ def _cut(chunks: Iterable[str]) -> Iterator[str]:
     yield "".join(held)
 
 
-def _span_text(span: Span, request: Request, seen: set[str]) -> Iterator[str]:
-    """A span's text with one record on each line."""
+def _span_text(span: Span, request: Request, outcome: Outcome) -> Iterator[str]:
+    """A span's text with one record on each line. What cannot be read is noted in the outcome."""
     file = span.file
-    with _translate_errors(file.label, request), file.fs.open(file.path, "rb") as binary:
-        if span.stop is not None:
-            binary.seek(span.start)
-            binary = io.BufferedReader(_Limited(binary, span.stop - span.start))
-        members = archives.members(binary, file.path, file.label)
-        for member in members:
-            try:
-                yield from _member_text(member, span.unit, request, seen)
-            except NgramdbError as error:
-                # Damage garbles the text before a checksum shows it, and calls for another remedy.
-                if archives.is_packed(file.path) and not isinstance(error.__cause__, _READ_ERRORS):
-                    for each in chain([member], members):
-                        archives.verify(each.stream)
-                raise
-
-
-def _member_text(member: archives.Member, unit: str, request: Request, seen: set[str]) -> Iterator[str]:
-    with _translate_errors(member.label, request):
-        if kind := tabular.kind(member.name, request.field):
-            seen.add("row")
-            yield from tabular.records(member.stream, kind, member.label, request)
-        else:
-            yield from _plain_text(member.stream, unit, request.encoding, seen)
-        yield "\n"
-
-
-def _plain_text(binary: IO[bytes], unit: str, encoding: str, seen: set[str]) -> Iterator[str]:
-    text = io.TextIOWrapper(binary, encoding)
-    head = units.opening(text.read(units.HEAD))
-    unit = _unit(unit, head)
-    if head.strip():
-        seen.add(unit)
-    chunks = chain([head], iter(partial(text.read, _CHUNK), ""))
-    yield from units.unwrap(chunks) if unit == "paragraph" else chunks
-
-
-def _unit(unit: str, head: str) -> str:
-    return units.detect(head) if unit == "auto" else unit
-
-
-@contextmanager
-def _translate_errors(label: str, request: Request) -> Iterator[None]:
+    failed: list[Failure] = []
+    label = file.label
     try:
-        yield
-    except UnicodeError as error:
-        raise NgramdbError(
-            f"{label} is not {request.encoding} text; leave it out with --exclude, and if it is text, "
-            "ingest it by itself with --encoding windows-1252, --encoding utf-16 or the like"
-        ) from error
-    except (*_READ_ERRORS, pa.ArrowInvalid) as error:
-        cause = " ".join(str(getattr(error, "strerror", None) or error).split())
-        # bz2 reports damage as an OSError with no number.
-        if isinstance(error, archives.DAMAGE_ERRORS) or cause == "Invalid data stream":
-            raise NgramdbError(
-                f"cannot read {label}, which is damaged or cut short ({cause}); "
-                "download or pack it again, or leave it out with --exclude"
-            ) from error
-        raise NgramdbError(
-            f"cannot read {label} ({cause}); mend it, or leave it out with --exclude"
-        ) from error
+        with file.fs.open(file.path, "rb") as binary:
+            if span.stop is not None:
+                binary.seek(span.start)
+                binary = io.BufferedReader(_Limited(binary, span.stop - span.start))
+            for member in archives.members(binary, file.name, file.label):
+                label = member.label
+                try:
+                    unit, text = formats.records(member, span.unit, request)
+                    outcome.units.update([unit] if unit else [])
+                    yield from text
+                except failures.OF_CONTENT as error:
+                    failed.append(failures.of(error, label, request))
+                    if archives.is_packed(file.name):
+                        archives.verify(member.stream)
+                yield "\n"
+                label = file.label
+    except (*failures.OF_CONTENT, *failures.OF_FILE) as error:
+        # Damage garbles the text before a checksum shows it, so it stands in place of those failures.
+        failed = [failures.of(error, label, request)]
+    outcome.failures.extend(failed)
 
 
 class _Limited(io.RawIOBase):

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -12,12 +13,16 @@ from ngramdb.config import FILENAME, SOURCE_KEYS, Config
 from ngramdb.database.catalogue import Source
 from ngramdb.errors import NgramdbError, UsageError
 from ngramdb.files import Files
+from ngramdb.ingest.inputs import objects
 from ngramdb.ingest.inputs.listing import File, existing, list_files, shown
-from ngramdb.ingest.inputs.request import Request
+from ngramdb.ingest.inputs.request import TEXTS, Request, Texts
 from ngramdb.jobs.urls import STDIN, is_url, located
 from ngramdb.permissions import Readers
 
-__all__ = ["STDIN", "File", "Request", "list_files", "readers", "requests", "shown"]
+__all__ = ["STDIN", "File", "Request", "described", "list_files", "readers", "requests", "shown"]
+
+#: What the catalogue records as the path of `texts`.
+_IN_MEMORY = "<texts>"
 
 
 def requests(
@@ -38,6 +43,16 @@ def requests(
         place = ", ".join(_place(path, files) for path in paths)
         return Request(name, place, paths, **{key: chosen[key] for key in SOURCE_KEYS if key in chosen})
 
+    if "texts" in options:
+        if paths:
+            raise UsageError("give either paths or texts; for both, make two calls")
+        if name is None and any(source.name == TEXTS for source in stored):
+            raise NgramdbError(
+                f"the source name '{TEXTS}' is taken; "
+                f"add these with source='another name', or replace that one with source='{TEXTS}'"
+            )
+        asked = replace(request(name or TEXTS, [], {}), place=_IN_MEMORY, texts=Texts(options["texts"]))
+        return [objects.adapted(asked)]
     if not paths and entries:
         if name is not None and name not in entries:
             raise UsageError(f"{FILENAME} has no source '{name}'; it has {', '.join(entries)}")
@@ -73,6 +88,11 @@ def requests(
         places[name] = place
         found.append(request(name, [path], entries.get(key or "", {})))
     return list({each.name: each for each in found}.values())
+
+
+def described(request: Request) -> str:
+    """What a source reads, for a message."""
+    return ", ".join("stdin" if path == STDIN else shown(path) for path in request.paths) or TEXTS
 
 
 def readers(requests: Iterable[Request], store: Files, destination: Path) -> Readers:

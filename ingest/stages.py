@@ -59,9 +59,7 @@ def tokenised(requests: Sequence[Request], settings: Settings, store: Files, wor
             ingested_at=datetime.now(UTC).replace(tzinfo=None),
         )
         if not source.tokens:
-            where = ", ".join(
-                "stdin" if path == sources.STDIN else sources.shown(path) for path in request.paths
-            )
+            where = sources.described(request)
             if own and request.sample < 1:
                 raise NgramdbError(f"a sample of {request.sample:g} keeps nothing of {where}; raise --sample")
             raise NgramdbError(f"{where} is empty; give a file that holds text")
@@ -74,7 +72,7 @@ def _read(
 ) -> tuple[dict[str, list[read.Block]], dict[str, set[str]]]:
     tasks: list[read.Reading] = []
     for request in requests:
-        large = [file for file in files[request.name] if file.seekable and read.is_shared_out(file, request)]
+        large = [file for file in files[request.name] if read.is_shared_out(file, request)]
         cut = workers.executor.map(partial(read.share_out, request), large)
         shared = dict(zip(large, cut, strict=True))
         spans = (shared.get(file, [read.Span(file, request.unit)]) for file in files[request.name])
@@ -83,7 +81,7 @@ def _read(
 
     blocks: dict[str, list[read.Block]] = {request.name: [] for request in requests}
     units: dict[str, set[str]] = {request.name: set() for request in requests}
-    outcomes = workers.map("read", partial(read.read, workers.scratch), tasks)
+    outcomes = read.read_all(workers, tasks)
     for task, (written, seen) in zip(tasks, outcomes, strict=True):
         blocks[task.request.name] += written
         units[task.request.name] |= seen

@@ -74,6 +74,8 @@ class Option:
 
     def parse(self, text: str) -> Any:
         """The checked value of a flag or a variable. A list of numbers has commas between them."""
+        if self.type is bool:
+            return self.check({"true": True, "1": True, "false": False, "0": False}.get(text.lower(), text))
         if self.type not in (int, float):
             return self.check(text)
         value: Any = text
@@ -152,6 +154,20 @@ def _check_encoding(name: Any) -> None:
         raise UsageError(f"encoding {name!r} is not known; try utf-8, utf-16 or windows-1252") from None
 
 
+def _check_delimiter(delimiter: Any) -> None:
+    if not isinstance(delimiter, str) or not re.fullmatch(r'[^"\r\n\0]|tab|\\t', delimiter):
+        raise UsageError(f"delimiter cannot be {delimiter!r}; give one character, such as ';', or tab")
+
+
+def _check_pattern(pattern: Any) -> None:
+    import regex
+
+    try:
+        regex.compile(pattern).search("")
+    except (regex.error, TypeError) as error:
+        raise UsageError(f"strip cannot be {pattern!r} ({error}); give a regular expression") from None
+
+
 def _check_glob(glob: Any) -> None:
     if not isinstance(glob, str) or not glob.strip("./"):
         raise UsageError(f"exclude cannot be {glob!r}; give a name or a pattern, such as *.png")
@@ -172,8 +188,14 @@ MEMORY = Option("memory", str, "SIZE", "The most to use, such as 1GB. Default: f
 # Reading text
 UNIT = Option("unit", str, "UNIT", "What a record is.",
               default="auto", choices=("auto", "line", "paragraph"), setting=True)
-FIELD = Option("field", str, "NAME", "The text's column in JSON Lines, CSV, TSV or Parquet.", setting=True)
-ENCODING = Option("encoding", str, "NAME", "Such as utf-16 or windows-1252.",
+FIELD = Option("field", str, "NAME", "The text's column in a table, by name or number.", setting=True)
+DELIMITER = Option("delimiter", str, "CHAR", "Between cells, such as ';' or tab. Default: detected.",
+                   validator=_check_delimiter, setting=True)
+HEADER = Option("header", bool, "", "Whether a table starts with its columns' names. Default: detected.",
+                setting=True)
+STRIP = Option("strip", str, "REGEX", "Cut what matches out of each line first.",
+               validator=_check_pattern, setting=True)
+ENCODING = Option("encoding", str, "NAME", "Of files with no byte-order mark, such as windows-1252.",
                   default="utf-8", validator=_check_encoding, setting=True)
 EXCLUDE = Option("exclude", str, "GLOB", "Files to leave out, such as '*.png'. Repeat for more.",
                  validator=_check_glob, many=True, setting=True)

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from ngramdb.semantic.ranker import Ranker
 
 Paths = PathLike | Iterable[PathLike]
+#: Strings, or a pandas, Polars or Arrow column or table.
+Texts = Iterable[str | None] | Any
 
 TEMPORARY = ":memory:"
 
@@ -107,6 +109,7 @@ class Store:
         self,
         paths: Paths = (),
         *,
+        texts: Texts | None = None,
         source: str | None = None,
         sample: float | None = None,
         seed: int | None = None,
@@ -115,7 +118,10 @@ class Store:
         min_count: int | None = None,
         unit: str | None = None,
         field: str | None = None,
+        delimiter: str | None = None,
+        header: bool | None = None,
         encoding: str | None = None,
+        strip: str | None = None,
         exclude: list[str] | None = None,
         memory: str | int | None = None,
         cluster: str | None = None,
@@ -125,10 +131,11 @@ class Store:
     ) -> dict[str, Any]:
         """Count files, folders, globs, URLs or `-` into the store. Returns `info`, with what was `ingested`.
 
+        `texts` stands in for paths: any strings, or a pandas, Polars or Arrow column or table.
         `cluster` is a Dask scheduler's address, `local` or `off`. With `parquet`, the counts go to a
         data set in that folder, and the store is left alone.
         """
-        given = checked(Store.ingest, locals())
+        given = checked(Store.ingest, locals()) | _as_option(texts)
         if parquet:
             from ngramdb.ingest import dataset
 
@@ -279,19 +286,23 @@ class Store:
 
     def refit(
         self,
-        paths: Paths,
+        paths: Paths = (),
         *,
+        texts: Texts | None = None,
         words: int = options.REFIT_WORDS.default,
         unit: str | None = None,
         field: str | None = None,
+        delimiter: str | None = None,
+        header: bool | None = None,
         encoding: str | None = None,
+        strip: str | None = None,
     ) -> dict[str, Any]:
         """Fit semantic ranking's `weights` to held-out files, and keep them beside the store.
 
         The `accuracy` of the counts, the shipped weights and refitted ones is measured on words held back.
         """
-        given = checked(Store.refit, locals())
-        paths = _held_out(paths, "refit")
+        given = checked(Store.refit, locals()) | _as_option(texts)
+        paths = _held_out(paths, texts, "refit")
         predictor, ranker = self.predictor(), self._semantic()
         from ngramdb.semantic.refit import refit
 
@@ -316,7 +327,7 @@ class Store:
         METHOD.check(method)
         from ngramdb.evaluation.score import score_lines
 
-        return score_lines(self.predictor().index, lines, method, start, end)
+        return score_lines(self.predictor().index, _strings(lines), method, start, end)
 
     @overload
     def logprob(self, text: str, *, method: str = ..., start: bool = ..., end: bool = ...) -> float: ...  # type: ignore[overload-overlap]
@@ -339,28 +350,32 @@ class Store:
             return predictor.logprob(str(text), method, start, end)
         if not isinstance(text, Iterable) or isinstance(text, bytes):
             check_str("text", text)
-        return predictor.logprobs(text, method, start, end)
+        return predictor.logprobs(_strings(text), method, start, end)
 
     def evaluate(
         self,
-        paths: Paths,
+        paths: Paths = (),
         k: int = K.default,
         *,
+        texts: Texts | None = None,
         words: int | None = None,
         seed: int = options.EVALUATE_SEED.default,
         method: str = METHOD.default,
         filter: str | None = None,
         unit: str | None = None,
         field: str | None = None,
+        delimiter: str | None = None,
+        header: bool | None = None,
         encoding: str | None = None,
+        strip: str | None = None,
         exclude: list[str] | None = None,
     ) -> dict[str, Any]:
         """Figures for held-out files together, and for each under `files`. Learned text takes no part.
 
         Perplexity covers every token. Accuracy and keystrokes cover an even sample of `words` words.
         """
-        given = checked(Store.evaluate, locals())
-        paths = _held_out(paths, "evaluate")
+        given = checked(Store.evaluate, locals()) | _as_option(texts)
+        paths = _held_out(paths, texts, "evaluate")
         given.setdefault("words", options.SEMANTIC_WORDS_TRIED if self.semantic else options.WORDS_TRIED)
         asked = {"method": given["method"], "semantic": bool(self.semantic), "personal": False}
         predict, complete = (partial(each, filter=filter, **asked) for each in (self.predict, self.complete))
@@ -375,6 +390,7 @@ class Store:
         self,
         paths: Paths = (),
         *,
+        texts: Texts | None = None,
         orders: Iterable[int] = options.ORDERS.default,
         samples: Iterable[float] = options.SAMPLES.default,
         order: int | None = None,
@@ -386,7 +402,10 @@ class Store:
         min_count: int | None = None,
         unit: str | None = None,
         field: str | None = None,
+        delimiter: str | None = None,
+        header: bool | None = None,
         encoding: str | None = None,
+        strip: str | None = None,
         exclude: list[str] | None = None,
         memory: str | int | None = None,
     ) -> dict[str, Any]:
@@ -394,7 +413,7 @@ class Store:
 
         The builds go to a temporary folder. This store is neither read nor written, and need not exist.
         """
-        given = checked(Store.study, locals())
+        given = checked(Store.study, locals()) | _as_option(texts)
         from ngramdb.evaluation.reports import study_report
 
         return study_report(self.files, _as_list(paths), given, self.config, self.progress)
@@ -542,7 +561,16 @@ def _as_list(paths: Paths) -> list[str]:
     return [os.fspath(path) for path in listed]
 
 
-def _held_out(paths: Paths, command: str) -> list[str]:
-    if listed := _as_list(paths):
+def _as_option(texts: Texts | None) -> dict[str, Any]:
+    return {} if texts is None else {"texts": texts}
+
+
+def _strings(lines: Iterable[str]) -> Iterable[str]:
+    """An Arrow column's items are not strings."""
+    return lines.to_pylist() if hasattr(lines, "to_pylist") else lines
+
+
+def _held_out(paths: Paths, texts: Texts | None, command: str) -> list[str]:
+    if (listed := _as_list(paths)) or texts is not None:
         return listed
     raise UsageError(f"nothing to {command} on; give a file of text that the store has not seen")

@@ -156,7 +156,7 @@ def test_s3_holds_the_text_the_scratch_space_and_a_data_set(dask, s3_environment
     assert duckdb.connect().sql("FROM 'counts/ngrams_2/*.parquet'").fetchall() == expected["ngrams_2"]
     assert s3.find("bucket/scratch") == []
 
-    s3.pipe("bucket/text/c.txt", b"\xff\xfe\xfa")
+    s3.pipe("bucket/text/c.txt", b"caf\xe9 au lait")
     with pytest.raises(NgramdbError, match=r"^s3://bucket/text/c\.txt is not utf-8"):
         ingested("spread", url, **options)
     with pytest.raises(NgramdbError, match=r"^cannot write to s3://absent/"):

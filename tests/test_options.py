@@ -21,7 +21,8 @@ TEXT = "oh shit\noh shit\noh dear\n"
 def test_each_keyword_is_declared_and_is_a_flag(method):
     parameters = inspect.signature(method).parameters
     declared = {option.name: option.unset for option in options.of(method)}
-    assert {name for name, each in parameters.items() if each.kind is each.KEYWORD_ONLY} <= set(declared)
+    keywords = {name for name, each in parameters.items() if each.kind is each.KEYWORD_ONLY}
+    assert keywords - {"texts"} <= set(declared)  # which stands in for the paths
     assert {name: parameters[name].default for name in declared} == declared
     if declared and method.__name__ not in ("logprob", "score_lines"):
         command = typer.main.get_command(application(method.__name__)).commands[method.__name__]

@@ -109,11 +109,53 @@ def test_what_changes_nothing(expected, text):
     assert tables(of(text)) == expected
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "windows-1252"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "windows-1252"])
 def test_other_encodings_are_refused_until_named(expected, encoding):
     with pytest.raises(ngramdb.NgramdbError, match=r"old\.txt is not utf-8 text.*--encoding"):
         of(TEXT.encode(encoding), "old.txt")
     assert tables(of(TEXT.encode(encoding), encoding=encoding)) == expected
+
+
+@pytest.mark.parametrize("named", ["utf-8", "windows-1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_byte_order_mark_decides(expected, monkeypatch, encoding, named):
+    monkeypatch.setattr(read, "SHARE", 30)
+    assert tables(of(("\ufeff" + TEXT).encode(encoding), encoding=named)) == expected
+
+
+@pytest.mark.parametrize("encoding", ["utf-32", "gb18030"])
+def test_any_of_pythons_codecs_can_be_named(expected, encoding):
+    assert tables(of(TEXT.encode(encoding), encoding=encoding)) == expected
+
+
+def test_one_run_names_every_unreadable_file_and_its_remedy_garbles_none(monkeypatch):
+    monkeypatch.setattr(read, "BLOCK", 200)
+    Path("books").mkdir()
+    for number in range(20):
+        Path(f"books/{number}.txt").write_text(TEXT, "latin-1" if number in (3, 17) else "utf-8")
+    Path("books/cut.txt.gz").write_bytes(gzip.compress(TEXT.encode())[:-9])
+    with zipfile.ZipFile("books/more.zip", "w") as archive:
+        for name in "ab":
+            archive.writestr(f"{name}.txt", TEXT.encode("latin-1"))
+    store = ngramdb.Store("books.duckdb")
+    with pytest.raises(ngramdb.NgramdbError, match=r"^5 files cannot be read") as caught:
+        store.ingest("books")
+    assert "books/cut.txt.gz, which is damaged" in str(caught.value)
+    assert (
+        "books/17.txt, books/3.txt, a.txt in books/more.zip, b.txt in books/more.zip are not utf-8"
+    ) in str(caught.value)
+    store.ingest("books", exclude=["3.txt", "17.txt", "*.zip", "*.gz"])
+    store.ingest(["books/3.txt", "books/17.txt", "books/more.zip"], source="old", encoding="windows-1252")
+    assert ("", "café", 22) in tables(store)[0]
+
+
+def test_strip_cuts_lines_before_they_are_joined(expected):
+    chat = "".join(f"[04/01/2027, 09:1{at}] Ann: {line}\n" for at, line in enumerate(TEXT.splitlines()))
+    assert tables(of(chat, strip=r"^\[.*?\] \p{L}+: ")) == expected
+    paged = of("one two\nPage 7\nthree\n\nfour", strip=r"^Page \d+$", unit="paragraph")
+    assert tables(paged) == tables(of("one two three\nfour"))
+    with pytest.raises(ngramdb.UsageError, match="regular expression"):
+        of(TEXT, strip="(")
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import io
+import lzma
 import tarfile
 import warnings
 import zipfile
@@ -14,7 +15,9 @@ from ngramdb import NgramdbError
 from ngramdb.config import Config
 from ngramdb.files import Files
 from ngramdb.ingest import read, sources
+from ngramdb.ingest.inputs import failures
 from ngramdb.jobs.scratch import Scratch
+from tests.test_reading import zstd
 
 MEMBERS = [("a.txt", "one"), ("b.txt", "two"), ("c.txt", "three")]
 WORDS = ["one", "three", "two"]
@@ -50,11 +53,23 @@ def records(name, data):
     store, scratch = Files("s.duckdb"), Scratch(Path.cwd())
     (request,) = sources.requests([name], None, {}, Config(), store, [])
     spans = [read.Span(file, "line") for file in sources.list_files(request, store, scratch)]
-    blocks, _ = read.read(scratch, read.Reading("text", request, spans))
+    outcome = read.read(scratch, read.Reading("text", request, spans))
+    failures.check(outcome.failures)
+    blocks = outcome.blocks
     return sorted(record for block in blocks for record in scratch.get(block.name)["record"].to_pylist())
 
 
+def with_long_window(data):
+    """As `zstd --long=31` writes what it reads from a pipe."""
+    compressor = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 31})
+    return compressor.compress(data) + compressor.flush()
+
+
 WHOLE = {
+    "a.tbz2": bz2.compress(tar_of(MEMBERS)),
+    "a.txz": lzma.compress(tar_of(MEMBERS)),
+    "a.tzst": zstd.compress(tar_of(MEMBERS)),
+    "long.txt.zst": with_long_window(b"one\ntwo\nthree"),
     "A.TAR.GZ": gzip.compress(tar_of(MEMBERS)),
     "A.TGZ": gzip.compress(tar_of(MEMBERS)),
     "A.ZIP": zip_of(MEMBERS),

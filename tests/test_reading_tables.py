@@ -14,7 +14,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import ngramdb
-from ngramdb.ingest.inputs import columns, tabular
+from ngramdb.ingest.inputs import decoding, formats
+from ngramdb.ingest.inputs.archives import Member
+from ngramdb.ingest.inputs.formats import columns
 from ngramdb.ingest.sources import Request
 from tests.test_reading import ingested, of, tables, unit
 
@@ -22,9 +24,14 @@ TEXTS = ["Hello, old friend", 'She said "no"; he left', "#monday at the café"]
 ROWS = [{"id": at, "label": "pos", "text": text} for at, text in enumerate(TEXTS)]
 
 
+def pages(binary, kind, **options):
+    member = Member(binary, f"a.{kind}" if kind else "pipe", "the file")
+    return formats.records(member, "auto", Request("a", "a", [], **options))[1]
+
+
 def read(content, kind, **options):
     binary = io.BytesIO(content if isinstance(content, bytes) else content.encode())
-    text = "".join(tabular.records(binary, kind, "the file", Request("a", "a", [], **options)))
+    text = "".join(pages(binary, kind, **options))
     return [line for line in text.split("\n") if line]
 
 
@@ -67,7 +74,7 @@ def test_each_format_plain_compressed_and_zipped():
 @pytest.mark.parametrize("kind", FILES)
 def test_field_names_a_column_and_a_wrong_one_lists_them(kind):
     assert read(FILES[kind], kind, field="LABEL") == ["pos"] * 3
-    assert read(FILES[kind], tabular.kind("pipe", "text"), field="text") == TEXTS
+    assert read(FILES[kind], None, field="text") == TEXTS
     with pytest.raises(ngramdb.NgramdbError, match=r"no text column 'body'.*'label', 'text'"):
         read(FILES[kind], kind, field="body")
 
@@ -112,6 +119,38 @@ DELIMITED = {
     "numbers": ("csv", "id,text\n1,007\n2,1.50\n", ["007", "1.50"]),
     "null words": ("csv", "id,text\n1,NULL\n2,NA\n3,true\n", ["NULL", "NA", "true"]),
     "mark and ctrl-z": ("csv", '\ufeff"text",id\r\na b,1\rc d,2\r\n\x1a', AB),
+    "tabs and a stray quote": (
+        "csv",
+        '1\teng\tThe bus was late.\n2\teng\tIt is here now.\n3\teng\t"Stop" is all he said.\n'
+        "4\teng\tThe rain stopped.",
+        ["The bus was late.", "It is here now.", '"Stop" is all he said.', "The rain stopped."],
+    ),
+    "tabs and whole quotes": ("tsv", '1\t"Go on."\n2\tHe said "no"\n', ['"Go on."', 'He said "no"']),
+    "decimal commas": (
+        "csv",
+        "See you at the café;4,5\nIt was good;3,5\n",
+        ["See you at the café", "It was good"],
+    ),
+    "bars and commas": ("csv", "1|a, b\n2|c, d\n", ["a, b", "c, d"]),
+    "one column under a hint": ("csv", "sep=;\ntext\na, b\nc d\n", ["a, b", "c d"]),
+    "no header under a hint": ("csv", "sep=;\na,b c\nd,e f\n", ["a,b c", "d,e f"]),
+    "sentences with a comma each": (
+        "csv",
+        "Hello, old friend\nWell, yes",
+        ["Hello, old friend", "Well, yes"],
+    ),
+    "spaces after commas": ("csv", "kind, remark\nham, a b\nspam, c d\n", [" a b", " c d"]),
+    "groups over names": ("csv", "About,,Answer\nid,stars,remark\n1,4,a b\n2,5,c d\n", AB),
+    "questions under names": ("csv", "Q1,Q2\nYour age,What did you think of it all?\n31,a b\n45,c d\n", AB),
+    "two rows of names": ("csv", "Post,Post\nkind,text\nham,a b\nspam,c d\n", AB),
+    "a missing number is no header": ("csv", "stars,text\nn/a,a b\n4,c d\n", AB),
+    "joined files": ("csv", "id,text\n1,a b\nid,text\n2,c d\n", AB),
+    "markup": (
+        "csv",
+        "text,id\nA slow start.<br /><br />Tea &amp; cake.,1\nIt&#39;s <3 at ?a&copy=1 &notaword;,2\n",
+        ["A slow start. Tea & cake.", "It's <3 at ?a&copy=1 &notaword;"],
+    ),
+    "nul": ("csv", "id,text\n1,a;\0b\n2,c d\n", ["a;\0b", "c d"]),
     "header alone": ("csv", "id,text\n", []),
 }
 
@@ -119,6 +158,46 @@ DELIMITED = {
 @pytest.mark.parametrize(("kind", "content", "texts"), DELIMITED.values(), ids=DELIMITED)
 def test_delimited_files(kind, content, texts):
     assert read(content, kind) == texts
+
+
+LEIPZIG = '1\tThe bus was late.\n2\t"Stop, he said.\n3\tIt is here, now.\n'
+SENTENCES = ["The bus was late.", '"Stop, he said.', "It is here, now."]
+
+
+@pytest.mark.parametrize("kind", ["txt", "dat", None])
+def test_field_applies_whatever_the_suffix(kind):
+    assert read(LEIPZIG, kind, field="2") == SENTENCES
+    assert read(FILES["csv"], kind, field="text") == read(FILES["jsonl"], kind, field="text") == TEXTS
+    with pytest.raises(ngramdb.NgramdbError, match="no text column 'body'"):
+        read(FILES["tsv"], kind, field="body")
+
+
+def test_prose_beside_tables_stays_prose():
+    prose = ["It was late, and dark.", "text", "We left; they stayed, for a while.", "The end"]
+    assert read("\n".join(prose), "txt", field="text") == prose
+
+
+def test_the_delimiter_and_the_header_can_be_given(cli):
+    assert read("1:a b\n2:c d\n", "txt", delimiter=":") == AB
+    assert read("a,b c\nd,e f\n", "csv", delimiter="tab") == ["a,b c", "d,e f"]
+    assert read("Remark\na b\nc d\n", "csv", header=True) == AB
+    Path("a.csv").write_text("ham:thanks\nspam:a b\n")
+    cli("ingest", "a.csv", "--delimiter", ":", "--no-header", "--order", 2)
+    assert tables(ngramdb.open("ngrams.duckdb")) == tables(of("thanks\na b"))
+    with pytest.raises(ngramdb.UsageError, match="one character"):
+        ingested("a.csv", delimiter="::")
+
+
+def test_strip_cuts_each_line_of_a_cell():
+    assert read('id,text\n1,"> old\nRT a b"\n2,RT c d\n', "csv", strip="^(RT |>.*)") == AB
+
+
+def test_a_parquet_folder_is_read_without_its_summaries():
+    Path("set").mkdir()
+    Path("set/part-0.parquet").write_bytes(FILES["parquet"])
+    for name in ("_common_metadata", "_metadata"):
+        pq.write_metadata(pa.Table.from_pylist(ROWS).schema, f"set/{name}")
+    assert tables(ingested("set")) == tables(of("\n".join(TEXTS)))
 
 
 def test_columns_with_no_names_go_by_number():
@@ -157,11 +236,12 @@ def test_json_as_it_comes():
     assert read('{"id": 1}\n' * 3000 + '{"text": "a b"}', "jsonl", field="text") == ["a b"]
     assert read('{"text": 1.50}\n{"text": null}\n{"text": "007", "n": NaN}', "jsonl") == ["1.50", "007"]
     assert read('\ufeff{"text": "a\\nb"}\r\n\r\n{"text": "c\\ud83dd"}', "jsonl") == AB
-    assert read('"a b"\n"c d"\n', "jsonl") == AB
+    assert read('"a b"\n"c d"\n', "jsonl") == read('```json\n// mine\n"a b"\n"c d"\n```', "jsonl") == AB
+    assert read(json.dumps(ROWS, indent=2), "jsonl") == TEXTS
     assert read(json.dumps(ROWS, indent=2), "json") == read(json.dumps(ROWS), "json") == TEXTS
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "windows-1252"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "windows-1252"])
 def test_encodings(encoding):
     assert read(as_csv(ROWS).encode(encoding), "csv", encoding=encoding) == TEXTS
     with pytest.raises(ngramdb.NgramdbError, match=r"a\.csv is not utf-8 text.*--encoding"):
@@ -170,7 +250,7 @@ def test_encodings(encoding):
 
 def test_a_row_has_a_limit(monkeypatch):
     assert read(f"id,text\n1,{'a b ' * 100_000}\n", "csv") == ["a b " * 100_000]
-    monkeypatch.setattr(tabular, "MAX_ROW", 100)
+    monkeypatch.setattr(decoding, "MAX_LINE", 100)
     with pytest.raises(ngramdb.NgramdbError, match="row of over 100 characters"):
         read(as_jsonl([{"text": "a b " * 50}]), "jsonl")
 
@@ -178,8 +258,7 @@ def test_a_row_has_a_limit(monkeypatch):
 @pytest.mark.parametrize("kind", ["csv", "jsonl"])
 def test_rows_stream(kind):
     binary = io.BytesIO((as_csv if kind == "csv" else as_jsonl)(ROWS * 30_000).encode())
-    pages = tabular.records(binary, kind, "the file", Request("a", "a", []))
-    assert next(pages).startswith(TEXTS[0])
+    assert next(pages(binary, kind)).startswith(TEXTS[0])
     assert binary.tell() < len(binary.getvalue()) / 4
 
 

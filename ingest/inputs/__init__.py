@@ -1,1 +1,1 @@
-"""What the `sources` and `read` stages know of inputs: paths, URLs, archives, tables and wrapped prose."""
+"""What the `sources` and `read` stages know of inputs: paths, URLs, archives, Python objects and formats."""

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Iterator
 from gzip import BadGzipFile
 from pathlib import PurePosixPath
-from typing import IO, NamedTuple, Self
+from typing import IO, Any, NamedTuple, Self
 
 from fsspec.compression import compr
 from fsspec.utils import infer_compression
@@ -18,11 +18,11 @@ from fsspec.utils import infer_compression
 from ngramdb.ingest.inputs.listing import is_hidden
 
 if sys.version_info >= (3, 14):
-    from compression.zstd import ZstdError
+    from compression.zstd import DecompressionParameter, ZstdError, ZstdFile
 else:
-    from backports.zstd import ZstdError
+    from backports.zstd import DecompressionParameter, ZstdError, ZstdFile
 
-_TARS = (".tar", ".tgz")
+_TARS = (".tar", ".tgz", ".tbz", ".tbz2", ".txz")
 _ZIP_ENTRY = b"PK\x01\x02"
 
 DAMAGE_ERRORS = (
@@ -43,18 +43,20 @@ class Member(NamedTuple):
 
 
 def is_packed(name: str) -> bool:
-    return bool(infer_compression(name)) or name.lower().endswith(_TARS)
+    return bool(infer_compression(name)) or name.lower().endswith((*_TARS, ".tzst"))
 
 
 def members(stream: IO[bytes], name: str, label: str) -> Iterator[Member]:
     """Each stream inside a file that is not hidden, at any depth. A plain file is its own one member."""
+    if name.lower().endswith(".tzst"):
+        name = name[: -len(".tzst")] + ".tar.zst"
     compression = infer_compression(name)
     is_tar = name.lower().endswith(_TARS)
     if is_tar or compression == "zip":
         for inner, path in _tar_members(stream) if is_tar else _zip_members(stream):
             yield from members(inner, path, f"{path} in {label}")
     elif compression:
-        with compr[compression](stream, mode="rb") as inner:
+        with _decompressed(stream, compression) as inner:
             yield from members(inner, name.rpartition(".")[0], label)
     else:
         yield Member(stream, name, label)
@@ -64,6 +66,12 @@ def verify(stream: IO[bytes]) -> None:
     """Read a member to its end, where its checksum is."""
     while not stream.closed and stream.read(16 * io.DEFAULT_BUFFER_SIZE):
         pass
+
+
+def _decompressed(stream: IO[bytes], compression: str) -> Any:
+    if compression == "zstd":  # by default it refuses the windows of `zstd --long=31`, as in Reddit's dumps
+        return ZstdFile(stream, options={DecompressionParameter.window_log_max: 31})
+    return compr[compression](stream, mode="rb")
 
 
 def _tar_members(stream: IO[bytes]) -> Iterator[tuple[IO[bytes], str]]:

@@ -1,40 +1,50 @@
-"""The files that a path, a glob, a URL or a pipe names."""
+"""The files that a path, a glob, a URL, a pipe or a Python object stands for."""
 
 import glob
 import os
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import IO, Any
 
 import fsspec
 
 from ngramdb.config import FILENAME
 from ngramdb.errors import NgramdbError
 from ngramdb.files import Files
-from ngramdb.ingest.inputs import remote
-from ngramdb.ingest.inputs.request import Request
+from ngramdb.ingest.inputs import objects, remote, web
+from ngramdb.ingest.inputs.request import TEXTS, Request
 from ngramdb.jobs.scratch import Scratch
-from ngramdb.jobs.urls import STDIN, is_url, public
+from ngramdb.jobs.urls import STDIN, WEB, is_url, public
+
+#: What file managers, and the writers of Parquet folders, leave beside the data.
+_HOUSEKEEPING = ("__MACOSX", "Thumbs.db", "desktop.ini", "_common_metadata", "_metadata", "_SUCCESS")
 
 
 @dataclass(frozen=True)
 class File:
-    fs: Any  # an fsspec file system, or a Remote
+    fs: Any  # an fsspec file system, or a remote file that stands in for one
     path: str
     size: int
     label: str  # for messages
-    seekable: bool = True
+    name: str  # whose suffixes tell its format
 
 
 def list_files(request: Request, store: Files, scratch: Scratch) -> list[File]:
     """A source's files, in a fixed order. A pipe is first saved to scratch space, to be read like a file."""
+    if request.texts:
+        suffix, write = objects.writer(request)
+        with _scratch_file(scratch) as (target, file):
+            write(file)
+        return [File(scratch.fs, target, scratch.fs.size(target), TEXTS, TEXTS + suffix)]
     found: list[File] = []
     for path in request.paths:
-        if is_url(path):
+        if path.startswith(WEB):
+            listed = [_web(path, scratch)]
+        elif is_url(path):
             listed = list(_remote(path))
         elif path == STDIN or Path(path).is_fifo() or Path(path).is_char_device():
             listed = [_spooled(path, scratch)]
@@ -43,7 +53,7 @@ def list_files(request: Request, store: Files, scratch: Scratch) -> list[File]:
         if not listed:
             raise NgramdbError(f"found no file at {shown(path)}; check the path")
         found += listed
-    if wanted := [file for file in dict.fromkeys(found) if not _excluded(file.path, request.exclude)]:
+    if wanted := [file for file in dict.fromkeys(found) if not _excluded(file.name, request.exclude)]:
         return wanted
     raise NgramdbError(f"every file of the source '{request.name}' is excluded; change --exclude")
 
@@ -69,9 +79,7 @@ def _excluded(path: str, patterns: Sequence[str]) -> bool:
 
 def is_hidden(relative: str) -> bool:
     parts = [part for part in PurePosixPath(relative).parts if part != ".."]
-    return any(
-        part.startswith((".", "~$")) or part in ("__MACOSX", "Thumbs.db", "desktop.ini") for part in parts
-    )
+    return any(part.startswith((".", "~$")) or part in _HOUSEKEEPING for part in parts)
 
 
 def shown(path: str) -> str:
@@ -85,7 +93,7 @@ def shown(path: str) -> str:
 def _local(path: str, store: Files) -> Iterator[File]:
     fs = fsspec.filesystem("file")
     if Path(path).is_file():
-        yield File(fs, path, Path(path).stat().st_size, shown(path))
+        yield File(fs, path, Path(path).stat().st_size, shown(path), path)
         return
     matches = [path] if Path(path).exists() else sorted(glob.glob(path, recursive=True))  # noqa: PTH207
     seen = set()
@@ -93,7 +101,9 @@ def _local(path: str, store: Files) -> Iterator[File]:
         real = _real(file)
         if real not in seen and not (file.name == FILENAME or ".duckdb" in file.suffixes or store.owns(real)):
             seen.add(real)
-            yield File(fs, str(file), file.stat().st_size if real.exists() else 0, shown(str(file)))
+            yield File(
+                fs, str(file), file.stat().st_size if real.exists() else 0, shown(str(file)), str(file)
+            )
 
 
 def _walk(path: Path, visited: set[Path]) -> Iterator[Path]:
@@ -112,12 +122,30 @@ def _walk(path: Path, visited: set[Path]) -> Iterator[Path]:
 def _remote(url: str) -> Iterator[File]:
     for file, below in remote.listed(url):
         if not is_hidden(below):
-            yield File(file, file.name, file.size, file.name, file.seekable)
+            yield File(file, file.name, file.size, file.name, file.name)
+
+
+def _web(url: str, scratch: Scratch) -> File:
+    """Workers fetch their own ranges of a file. One that is only served whole is saved to scratch space."""
+    label = public(url)
+    if resource := web.with_ranges(url):
+        return File(resource, label, resource.size, label, label)
+    with _scratch_file(scratch) as (target, file), web.Download(url) as download:
+        shutil.copyfileobj(download, file)
+    with scratch.fs.open(target, "rb") as file:
+        name = web.encoded_name(label, download.content_encoding, file)
+    return File(scratch.fs, target, scratch.fs.size(target), label, name)
 
 
 def _spooled(path: str, scratch: Scratch) -> File:
-    target = scratch.path(f"pipe-{os.urandom(4).hex()}")
     opened = nullcontext(sys.stdin.buffer) if path == STDIN else Path(path).open("rb")  # noqa: SIM115
-    with opened as pipe, scratch.fs.open(target, "wb") as file:
+    with opened as pipe, _scratch_file(scratch) as (target, file):
         shutil.copyfileobj(pipe, file)
-    return File(scratch.fs, target, scratch.fs.size(target), "stdin" if path == STDIN else path)
+    return File(scratch.fs, target, scratch.fs.size(target), "stdin" if path == STDIN else path, "pipe")
+
+
+@contextmanager
+def _scratch_file(scratch: Scratch) -> Iterator[tuple[str, IO[bytes]]]:
+    target = scratch.path(f"input-{os.urandom(8).hex()}")
+    with scratch.fs.open(target, "wb") as file:
+        yield target, file

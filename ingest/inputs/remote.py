@@ -1,11 +1,11 @@
-"""The files at a URL. No name or failure that leaves here holds a credential."""
+"""The files at an fsspec URL. No name or failure that leaves here holds a credential."""
 
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO, Any
 
-from ngramdb.jobs.urls import WEB, filesystem, public, translate_errors
+from ngramdb.jobs.urls import filesystem, public, translate_errors
 
 #: Bytes fetched ahead of a read. The libraries' own default is twice a worker's whole share of a file.
 _READ_AHEAD = 4 << 20
@@ -18,7 +18,6 @@ class Remote:
     fs: Any
     path: str
     size: int
-    seekable: bool = True
 
     @property
     def name(self) -> str:
@@ -26,44 +25,38 @@ class Remote:
 
     def open(self, _name: str, mode: str) -> IO[bytes]:
         with translate_errors("read", self.name):
-            file = self.fs.open(self.path, mode, block_size=_READ_AHEAD * self.seekable)
+            file = self.fs.open(self.path, mode, block_size=_READ_AHEAD)
         return io.BufferedReader(_Reader(file, self), 1 << 16)
 
 
-def listed(url: str) -> Iterator[tuple[Remote, str]]:
+def listed(url: str) -> list[tuple[Remote, str]]:
     """The files at a URL, each with its path below the folder that was named."""
-    fs, path = filesystem(url)
     with translate_errors("list", url):
-        if url.startswith(WEB):  # the web has no folders, and its ? is no wildcard
-            size = fs.info(path)["size"] or 0
-            yield Remote(fs, path, size, seekable=size > 1 and _serves_ranges(fs, path, size)), ""
-            return
-        for match in [path] if fs.exists(path) else sorted(fs.glob(path)):
-            listing = {match: fs.info(match)} if fs.isfile(match) else fs.find(match, detail=True)
-            for name, details in sorted(listing.items()):
-                if not name.endswith("/"):  # how some programs mark a folder in an object store
-                    yield Remote(fs, name, details.get("size") or 0), name.removeprefix(match)
-
-
-def _serves_ranges(fs: Any, path: str, size: int) -> bool:
-    with fs.open(path, size=size, cache_type="none") as file:
         try:
-            file.seek(1)
-            file.read(1)
-        except ValueError:
-            return False
-    return True
+            return list(_listed(*filesystem(url)))
+        except Exception as error:
+            if type(error).__name__ != "NoCredentialsError":  # botocore's, which may not be installed
+                raise
+        return list(_listed(*filesystem(url, anonymous=True)))  # a public bucket needs no keys
+
+
+def _listed(fs: Any, path: str) -> Iterator[tuple[Remote, str]]:
+    for match in [path] if fs.exists(path) else sorted(fs.glob(path)):
+        listing = {match: fs.info(match)} if fs.isfile(match) else fs.find(match, detail=True)
+        for name, details in sorted(listing.items()):
+            if not name.endswith("/"):  # how some programs mark a folder in an object store
+                yield Remote(fs, name, details.get("size") or 0), name.removeprefix(match)
 
 
 class _Reader(io.RawIOBase):
     def __init__(self, file: Any, remote: Remote) -> None:
-        self._file, self._name, self._seekable = file, remote.name, remote.seekable
+        self._file, self._name = file, remote.name
 
     def readable(self) -> bool:
         return True
 
     def seekable(self) -> bool:
-        return self._seekable
+        return True
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         self._file.seek(offset, whence)

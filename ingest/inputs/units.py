@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
+
+from ngramdb.ingest.inputs import decoding
 
 #: Characters at the head of a file that decide its unit.
 HEAD = 1 << 18
@@ -11,17 +13,16 @@ _BLANKS = " \t\f\v\0\x1a\xa0\ufeff"
 _BLANK_LINES = re.compile(rf"\n(?:[{_BLANKS}]*\n)+")
 _WRAP = re.compile(r"\n[ \t]*")
 _CLOSED = re.compile(r"[.!?][\"'’”)]?$")
-_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f]+")
 #: Where the parts average more lines than this, the blank lines between them are strays.
 _PARAGRAPH_LINES = 50
 
 
-def opening(head: str) -> str:
-    """A file's first text without its byte-order mark. Raises UnicodeError if it is not text after all:
-    UTF-16 with no mark, and some binary files, are valid UTF-8 by chance."""
-    if len(_CONTROLS.findall(head[:1000])) > 1 + 0.2 * len(head[:1000]) or head.startswith("%PDF-"):
-        raise UnicodeError
-    return head.removeprefix("\ufeff")
+def records(chunks: Iterator[str], unit: str) -> tuple[str | None, Iterator[str]]:
+    """The unit that a text gets, unless it is blank, and the text with one record on each line."""
+    head = decoding.take(chunks, HEAD)
+    unit = detect(head[:HEAD]) if unit == "auto" else unit
+    text = chain([head], chunks)
+    return unit if head.strip() else None, unwrap(text) if unit == "paragraph" else text
 
 
 def detect(head: str) -> str:

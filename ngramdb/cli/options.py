@@ -19,7 +19,7 @@ Command = Callable[..., None]
 def flag(option: Option) -> Any:
     names = [f"--{option.key}"]
     if option.type is bool:
-        negation = f"/--no-{option.key}" if option.default else ""
+        negation = f"/--no-{option.key}" if option.default or option.setting else ""
         return typer.Option(names[0] + negation, help=option.description, show_default=False)
     if len(option.key) == 1:
         names.insert(0, f"-{option.key}")

@@ -11,14 +11,14 @@ from typing import Any
 import duckdb
 import sqlalchemy as sa
 
-from ngramdb.database import catalogue, results, schema, snapshot
+from ngramdb.database import catalogue, frames, schema, snapshot
 from ngramdb.database.connection import DATABASE_ERRORS, attach, connect, is_damage, quoted, reason
+from ngramdb.database.frames import Result as Result
 from ngramdb.errors import NgramdbError
 from ngramdb.files import Files
 from ngramdb.text.tokenisers import TOKENISERS
 
 Parameters = Sequence[Any] | Mapping[str, Any]
-Result = sa.Result[*tuple[Any, ...]]
 
 _FETCH = 10_000
 
@@ -57,7 +57,7 @@ def _show_tables(connection: sa.Connection, path: Path, alias: str) -> None:
 def sql(files: Files, query: str, parameters: Parameters | None, others: Sequence[Path]) -> Result:
     """Rows stream from DuckDB. The store is let go after the last, so at once for a small result."""
     pages = _pages(files, query, parameters, others)
-    return results.from_pages(next(pages), pages)
+    return frames.from_pages(next(pages), pages)
 
 
 def _numbered(query: str, values: Mapping[str, Any]) -> tuple[str, list[Any]]:

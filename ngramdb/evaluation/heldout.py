@@ -1,10 +1,11 @@
-"""In: PATH arguments. Out: named texts in scratch space, read and tokenised as ingestion would."""
+"""In: paths or `texts`. Out: named texts in scratch space, read and tokenised as ingestion would."""
 
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +54,7 @@ def workspace(progress: Progress | None) -> Iterator[Workers]:
 def texts(
     paths: Sequence[str], options: Mapping[str, Any], config: Config, store: Files, workers: Workers
 ) -> list[Text]:
-    """A text for each PATH; with none, for each of the config's sources."""
+    """A text for each PATH. With none, one for the `texts` option, or else for each configured source."""
 
     def requests(*paths: str) -> list[Request]:
         return sources.requests(paths, None, options, config, store, [])
@@ -61,20 +62,25 @@ def texts(
     # One at a time, since two PATHs with one stem are no clash here.
     asked = {each.place: each for path in paths for each in requests(path)}.values() or requests()
     found: list[tuple[str, str, Request, list[File]]] = [
-        (each.name, sources.shown(each.paths[0]), each, sources.list_files(each, store, workers.scratch))
+        (each.name, sources.described(each), each, sources.list_files(each, store, workers.scratch))
         for each in asked
     ]
     _, _, request, files = found[0]
     if len(found) == 1 and 1 < len(files) <= FEW_FILES and any(file.size for file in files):
         found = [(requests(file.label)[0].name, file.label, request, [file]) for file in files if file.size]
 
+    tasks = [
+        [
+            read.Reading(f"text-{number}-{at}", request, spans)
+            for at, spans in enumerate(read.batches(read.Span(file, request.unit) for file in files))
+        ]
+        for number, (_, _, request, files) in enumerate(found)
+    ]
+    outcomes = iter(read.read_all(workers, list(chain(*tasks))))
     names = [name for name, *_ in found]
     texts = []
-    for number, (name, label, request, files) in enumerate(found):
-        batches = read.batches(read.Span(file, request.unit) for file in files)
-        tasks = [read.Reading(f"text-{number}-{at}", request, spans) for at, spans in enumerate(batches)]
-        outcomes = workers.map("read", partial(read.read, workers.scratch), tasks)
-        blocks = [block for written, _ in outcomes for block in written]
+    for (name, label, _, _), own in zip(found, tasks, strict=True):
+        blocks = [block for written, _ in islice(outcomes, len(own)) for block in written]
         if not blocks:
             raise NgramdbError(f"{label} is empty; give a file that holds text")
         texts.append(Text(name if names.count(name) == 1 else label, blocks))

@@ -23,6 +23,7 @@ _USER = re.compile(
     r"""(?<=://) (?: [^:/\[]* : (?!\d+/) .*? @ (?=[\w.:\[\]-]+ (?:[/?]|$)) | [^/]*@ )""",
     re.DOTALL | re.VERBOSE,
 )
+_CAUSES: dict[type, str] = {PermissionError: "access denied", FileNotFoundError: "not found"}
 _SECRET_OPTIONS = re.compile(r"secret|password|token")
 
 
@@ -65,7 +66,7 @@ def translate_errors(action: str, url: str) -> Iterator[None]:
     except (NgramdbError, MemoryError):
         raise
     except Exception as error:
-        cause = getattr(error, "strerror", None) or type(error).__name__
+        cause = getattr(error, "strerror", None) or _CAUSES.get(type(error), type(error).__name__)
         if isinstance(error, ImportError):
             remedy = str(error)
         elif is_url(url):
@@ -75,7 +76,7 @@ def translate_errors(action: str, url: str) -> Iterator[None]:
         raise NgramdbError(f"cannot {action} {public(url)} ({cause}); {remedy}") from None
 
 
-def filesystem(url: str) -> tuple[Any, str]:
+def filesystem(url: str, *, anonymous: bool = False) -> tuple[Any, str]:
     """The file system of a path or a URL, and the path there.
 
     `fsspec.url_to_fs` takes any `::` to chain two file systems, so it sees only the less usual URLs.
@@ -87,10 +88,10 @@ def filesystem(url: str) -> tuple[Any, str]:
             import s3fs  # noqa: F401
     with translate_errors("open", url):
         if s3:
-            keys = {"key": unquote(s3[1]), "secret": unquote(s3[2])} if s3[1] else {}
+            keys: dict[str, Any] = {"key": unquote(s3[1]), "secret": unquote(s3[2])} if s3[1] else {}
+            if anonymous:
+                keys = {"anon": True}
             fs, path = fsspec.filesystem("s3", **keys), s3[3].rstrip("/")
-        elif url.startswith(WEB):
-            fs, path = fsspec.filesystem(url.partition("://")[0]), url
         else:
             fs, path = fsspec.url_to_fs(url)
         fs.invalidate_cache()

@@ -3,17 +3,19 @@
 import os
 import shutil
 import subprocess
+from itertools import cycle, islice
 from pathlib import Path
 
+import ngramdb
 from tests.benchmarks import peers
-from tests.benchmarks.harness import NGRAMDB, STORES, duration, process
+from tests.benchmarks.harness import NGRAMDB, STORES, duration, process, seconds
 
 
 def ingest(bench, paths, *options, program=NGRAMDB):
     """Seconds, peak memory, and bytes on disk."""
     folder = bench.fresh("ingest")
-    seconds, peak = process([*program, "ingest", *paths, *options], cwd=folder, env=environment(program))
-    return seconds, peak, sum(path.stat().st_size for path in folder.iterdir())
+    elapsed, peak = process([*program, "ingest", *paths, *options], cwd=folder, env=environment(program))
+    return elapsed, peak, sum(path.stat().st_size for path in folder.iterdir())
 
 
 def environment(program):
@@ -52,8 +54,28 @@ def beside_release(bench, corpora):
         compare(bench, f"`ingest --memory 1GB` {label}", ours, release, theirs)
 
 
+def list_beside_file(bench, paths, strings=1_000_000):
+    """The best of three runs of each, in turn."""
+    lines = [line for path in paths for line in path.read_text("utf-8").split("\n") if line.strip()]
+    lines = list(islice(cycle(lines), strings))
+    file = bench.fresh("strings") / "strings.txt"
+    file.write_text("\n".join(lines), "utf-8")
+
+    def timed(**given):
+        store = ngramdb.Store(bench.fresh("ingest") / "ngrams.duckdb")
+        return seconds(lambda: store.ingest(**given))
+
+    runs = [(timed(texts=lines), timed(paths=file, unit="line")) for _ in range(3)]
+    ours, theirs = map(min, zip(*runs, strict=True))
+    peer = f"the same text in a file {duration(theirs)}"
+    bench.report(
+        f"`ingest(texts=...)` {strings:,} strings", duration(ours), peer, f"{ours / theirs:.2f}x the time"
+    )
+
+
 def run(bench):
     books = bench.texts(STORES["g30"][0])
     beside_kenlm(bench, "30M words", "g30", books)
     everything = [*bench.texts("gutenberg/part-*"), *bench.texts(STORES["sk"][0])]
     beside_release(bench, {"30M words": books, "64M words": everything})
+    list_beside_file(bench, bench.texts(STORES["sk"][0]))

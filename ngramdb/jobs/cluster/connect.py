@@ -38,8 +38,6 @@ class File(Protocol):
     def size(self) -> int: ...
     @property
     def label(self) -> str: ...
-    @property
-    def seekable(self) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -170,7 +168,7 @@ def _open_inputs(files: Sequence[File]) -> None:
     for file in files:
         try:
             with file.fs.open(file.path, "rb") as binary:
-                if not file.seekable or binary.seek(0, 2) == file.size:
+                if binary.seek(0, 2) == file.size:
                     continue
             cause = "its size there is not the client's"
         except OSError as error:

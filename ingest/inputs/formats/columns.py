@@ -2,8 +2,12 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from ngramdb.errors import NgramdbError
+
+#: A text, and the row that it came from: a list of cells, or a value of JSON or Parquet.
+Cell = tuple[str, Any]
 
 #: Rows at the head of a table that decide its columns.
 SAMPLE = 1000
@@ -14,6 +18,10 @@ _USUAL_NAME = re.compile(
 _LETTER = re.compile(r"[^\W\d_]")
 #: Two words, or a script that is written without spaces.
 _PROSE = re.compile(r"[^\W\d_]\S?\S?\s+\S?[^\W\d_]|[\u0e00-\u109f\u3040-\u9fff]")
+
+
+class MissingColumn(NgramdbError):
+    """A table has no column of the name or number that --field gives."""
 
 
 def is_usual_name(name: str) -> bool:
@@ -55,8 +63,8 @@ def undecided(names: Iterable[str], label: str) -> NgramdbError:
     )
 
 
-def missing(field: str, names: Iterable[str], label: str) -> NgramdbError:
-    return NgramdbError(f"{label} has no text column {field!r}; give --field one of: {_listed(names)}")
+def missing(field: str, names: Iterable[str], label: str) -> MissingColumn:
+    return MissingColumn(f"{label} has no text column {field!r}; give --field one of: {_listed(names)}")
 
 
 def _listed(names: Iterable[str]) -> str:
