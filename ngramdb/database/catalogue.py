@@ -1,12 +1,14 @@
 """What a store says of itself: its settings, its sources, and each source's tokens."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict, dataclass, fields
 from datetime import datetime
 
 import sqlalchemy as sa
 
-from ngramdb.database.schema import count_table, table_names
+from ngramdb.database.schema import count_table, create_macros, table_names
+from ngramdb.text.tokenisers import TOKENISERS
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,13 @@ def read_settings(connection: sa.Connection) -> Settings:
 
 def read_sources(connection: sa.Connection) -> list[Source]:
     return [Source(*row) for row in connection.execute(sa.select(_sources).order_by(_sources.c.name))]
+
+
+def refresh_macros(connection: sa.Connection, *, temporary: bool = False) -> None:
+    """Replace the macros that an older ngramdb stored. A new store, with no settings yet, has none."""
+    with suppress(sa.exc.ProgrammingError):  # they cannot be made if a count table was dropped
+        for row in connection.execute(sa.select(_settings)).all():
+            create_macros(connection, row.order, TOKENISERS[row.tokens], temporary=temporary)
 
 
 def has_added_values(connection: sa.Connection) -> bool:

@@ -3,7 +3,7 @@
 import re
 import tempfile
 from collections.abc import Generator, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,6 @@ from ngramdb.database.connection import DATABASE_ERRORS, attach, connect, is_dam
 from ngramdb.database.frames import Result as Result
 from ngramdb.errors import NgramdbError
 from ngramdb.files import Files
-from ngramdb.text.tokenisers import TOKENISERS
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 
@@ -28,7 +27,7 @@ def reading(files: Files, others: Sequence[Path] = ()) -> Iterator[sa.Connection
     """A connection that can neither change the store nor touch another file."""
     with tempfile.TemporaryDirectory(prefix="ngramdb-") as spill, connect(temp_directory=spill) as connection:
         attach(connection, files.store, "ngramdb_store")
-        if schema.check_format(connection, files.store) != schema.FORMAT:
+        if not schema.is_readable(schema.check_format(connection, files.store)):
             snapshot.take(connection, files, Path(spill))
         for number, other in enumerate(others):
             _show_tables(connection, other, f"ngramdb_other_{number}")
@@ -81,10 +80,7 @@ def _pages(
 ) -> Generator[Sequence[Any]]:
     """The column names, then pages of rows."""
     with reading(files, others) as connection:
-        settings = catalogue.read_settings(connection)
-        # An older ngramdb may have stored the macros. They cannot be made if a count table was dropped.
-        with suppress(sa.exc.ProgrammingError):
-            schema.create_macros(connection, settings.order, TOKENISERS[settings.tokens], temporary=True)
+        catalogue.refresh_macros(connection, temporary=True)
         try:
             if isinstance(parameters, Mapping):
                 query, parameters = _numbered(query, parameters)
@@ -109,7 +105,7 @@ def info(files: Files) -> dict[str, Any]:
         tables = [schema.count_table(n) for n in range(1, settings.order + 1)]
         return {
             "store": str(files.store),
-            "format": schema.FORMAT,
+            "format": schema.read_format(connection),
             "order": settings.order,
             "tokens": settings.tokens,
             "min_count": settings.min_count,

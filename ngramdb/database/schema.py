@@ -13,10 +13,19 @@ from ngramdb.text.tokenisers import Tokeniser
 
 REVISIONS = "ngramdb.migrations:."
 #: The newest of them.
-FORMAT = "0001"
+FORMAT = "0002"
+#: For a format, the older ones that lack only tables which a reader can do without.
+_READ_AS_THEY_ARE = {"0002": ("0001",)}
 
 #: Tables that a recount fills, besides the count tables.
-DERIVED = ("ngramdb_forms", "ngramdb_pruned", "ngramdb_pruned_repeats", "ngramdb_pruned_weights")
+DERIVED = (
+    "ngramdb_forms",
+    "ngramdb_forms_after",
+    "ngramdb_abbreviations",
+    "ngramdb_pruned",
+    "ngramdb_pruned_repeats",
+    "ngramdb_pruned_weights",
+)
 #: Those, and the catalogue: all that a write fills afresh.
 REFILLED = (*DERIVED, "ngramdb_settings", "ngramdb_tokens", "sources")
 
@@ -42,14 +51,23 @@ def check_names_free(connection: sa.Connection, orders: Iterable[int]) -> None:
         )
 
 
+def read_format(connection: sa.Connection) -> str:
+    return str(connection.scalar(sa.text("SELECT version_num FROM ngramdb_version")))
+
+
 def check_format(connection: sa.Connection, path: Path) -> str:
     """The revision of the store in use. Refuses other databases, and formats newer than ours."""
     if "ngramdb_version" not in table_names(connection):
         raise NgramdbError(f"{path} is not an ngramdb store; name another file with --store")
-    revision = str(connection.scalar(sa.text("SELECT version_num FROM ngramdb_version")))
+    revision = read_format(connection)
     if revision > FORMAT:
         raise NgramdbError(f"{path} has format {revision}, from a newer ngramdb; upgrade ngramdb to open it")
     return revision
+
+
+def is_readable(revision: str) -> bool:
+    """Whether a store of this format can be queried without migrating a copy of it."""
+    return revision == FORMAT or revision in _READ_AS_THEY_ARE.get(FORMAT, ())
 
 
 def migrate(connection: sa.Connection) -> None:

@@ -1,0 +1,62 @@
+"""Stores that ngramdb 0.1.0 wrote, in format 0001."""
+
+import gzip
+from pathlib import Path
+
+import duckdb
+import pytest
+
+import ngramdb
+from ngramdb.database import schema, snapshot
+from tests.oracle import tables
+
+FIXTURES = Path(__file__).with_name("formats")
+WHOLE, PRUNED, COUNTS_ONLY = "0001-whole", "0001", "0001-counts-only"
+
+
+def unpacked(name):
+    Path("ngrams.duckdb").write_bytes(gzip.decompress((FIXTURES / f"{name}.duckdb.gz").read_bytes()))
+    return ngramdb.open()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "word"),
+    [(WHOLE, "we live", "in"), (PRUNED, "we live in", "London"), (COUNTS_ONLY, "in the", "United")],
+)
+def test_an_old_store_is_read_whole_and_left_as_it_was(name, text, word):
+    store = unpacked(name)
+    before = store.path.read_bytes()
+    with duckdb.connect(store.path, read_only=True) as client:
+        rows = {f"ngrams_{n}": len(client.sql(f"FROM ngrams_{n}").fetchall()) for n in range(1, 5)}
+    assert store.predict(text, 1)[0].word == word
+    assert (store.info()["format"], store.info()["rows"]) == ("0001", rows)
+    store.export("copy.duckdb", min_count=1)
+    copy = ngramdb.open("copy.duckdb")
+    assert (copy.info()["format"], tables(copy)) == (schema.FORMAT, tables(store))
+    assert store.path.read_bytes() == before
+
+
+def test_a_query_does_not_copy_an_old_store(monkeypatch):
+    monkeypatch.delattr(snapshot, "take")
+    store = unpacked(WHOLE)
+    assert store.sql("SELECT next_word FROM completions('the United')").scalar() == "states"
+    assert store.info()["order"] == 4
+
+
+@pytest.mark.parametrize("name", [WHOLE, PRUNED])
+def test_an_old_store_is_not_taken_for_edited(name):
+    store = unpacked(name)
+    before = tables(store)
+    Path("new.txt").write_text("one more line")
+    store.ingest("new.txt")
+    store.remove("new")
+    assert (store.info()["format"], tables(store)) == (schema.FORMAT, before)
+
+
+def test_an_old_store_that_lost_a_table_can_be_recounted():
+    store = unpacked(WHOLE)
+    with duckdb.connect(store.path) as client:
+        client.execute("DROP TABLE ngrams_2")
+    Path("new.txt").write_text("one more line")
+    store.ingest("new.txt", discard_edits=True)
+    assert store.sql("SELECT count FROM completions('united')").scalar() == 2
