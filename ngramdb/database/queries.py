@@ -3,7 +3,7 @@
 import re
 import tempfile
 from collections.abc import Generator, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -11,14 +11,13 @@ from typing import Any
 import duckdb
 import sqlalchemy as sa
 
-from ngramdb.database import catalogue, results, schema, snapshot
+from ngramdb.database import catalogue, frames, schema, snapshot
 from ngramdb.database.connection import DATABASE_ERRORS, attach, connect, is_damage, quoted, reason
+from ngramdb.database.frames import Result as Result
 from ngramdb.errors import NgramdbError
 from ngramdb.files import Files
-from ngramdb.text.tokenisers import TOKENISERS
 
 Parameters = Sequence[Any] | Mapping[str, Any]
-Result = sa.Result[*tuple[Any, ...]]
 
 _FETCH = 10_000
 
@@ -28,7 +27,7 @@ def reading(files: Files, others: Sequence[Path] = ()) -> Iterator[sa.Connection
     """A connection that can neither change the store nor touch another file."""
     with tempfile.TemporaryDirectory(prefix="ngramdb-") as spill, connect(temp_directory=spill) as connection:
         attach(connection, files.store, "ngramdb_store")
-        if schema.check_format(connection, files.store) != schema.FORMAT:
+        if not schema.is_readable(schema.check_format(connection, files.store)):
             snapshot.take(connection, files, Path(spill))
         for number, other in enumerate(others):
             _show_tables(connection, other, f"ngramdb_other_{number}")
@@ -57,7 +56,7 @@ def _show_tables(connection: sa.Connection, path: Path, alias: str) -> None:
 def sql(files: Files, query: str, parameters: Parameters | None, others: Sequence[Path]) -> Result:
     """Rows stream from DuckDB. The store is let go after the last, so at once for a small result."""
     pages = _pages(files, query, parameters, others)
-    return results.from_pages(next(pages), pages)
+    return frames.from_pages(next(pages), pages)
 
 
 def _numbered(query: str, values: Mapping[str, Any]) -> tuple[str, list[Any]]:
@@ -81,10 +80,7 @@ def _pages(
 ) -> Generator[Sequence[Any]]:
     """The column names, then pages of rows."""
     with reading(files, others) as connection:
-        settings = catalogue.read_settings(connection)
-        # An older ngramdb may have stored the macros. They cannot be made if a count table was dropped.
-        with suppress(sa.exc.ProgrammingError):
-            schema.create_macros(connection, settings.order, TOKENISERS[settings.tokens], temporary=True)
+        catalogue.refresh_macros(connection, temporary=True)
         try:
             if isinstance(parameters, Mapping):
                 query, parameters = _numbered(query, parameters)
@@ -109,7 +105,7 @@ def info(files: Files) -> dict[str, Any]:
         tables = [schema.count_table(n) for n in range(1, settings.order + 1)]
         return {
             "store": str(files.store),
-            "format": schema.FORMAT,
+            "format": schema.read_format(connection),
             "order": settings.order,
             "tokens": settings.tokens,
             "min_count": settings.min_count,
