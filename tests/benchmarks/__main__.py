@@ -6,7 +6,7 @@ from pathlib import Path
 from tests.benchmarks.harness import Bench
 
 topics = [each.name for each in pkgutil.iter_modules([str(Path(__file__).parent)])]
-topics = [name for name in topics if name not in ("__main__", "harness", "peers", "typist")]
+topics = [name for name in topics if name not in ("__main__", "calls", "harness", "peers", "typist")]
 
 parser = argparse.ArgumentParser(description="Time ngramdb beside its peers, as Markdown tables.")
 parser.add_argument("topics", nargs="*", help=f"any of {', '.join(topics)}; by default all")

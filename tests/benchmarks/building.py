@@ -41,13 +41,20 @@ def beside_kenlm(bench, label, name, paths, order=4):
     compare(bench, f"`ingest` {label}", ours, "KenLM", theirs)
 
 
-def beside_release(bench, corpora):
+def earlier_release(bench):
+    """Its command and its name, or None."""
     found = shutil.which(os.environ.get("NGRAMDB_PEER", ""))
     if not found:
-        bench.absent("An earlier ngramdb (NGRAMDB_PEER)")
-        return
+        return bench.absent("An earlier ngramdb (NGRAMDB_PEER)")
     program = [str(Path(found).absolute())]
     release = subprocess.check_output([*program, "--version"], env=environment(program), text=True).strip()
+    return program, release
+
+
+def beside_release(bench, corpora):
+    if not (found := earlier_release(bench)):
+        return
+    program, release = found
     options = "--memory", "1GB", "--source", "all"
     for label, paths in corpora.items():
         ours, theirs = ingest(bench, paths, *options), ingest(bench, paths, *options, program=program)

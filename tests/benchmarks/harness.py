@@ -30,17 +30,17 @@ class Bench:
         self.corpora, self.work = corpora.resolve(), work.resolve()
         self.work.mkdir(parents=True, exist_ok=True)
 
-    def texts(self, pattern):
+    def texts(self, pattern, suffix=".txt"):
         """The plain files for a pattern such as `swiftkey/dev/*`. Compressed ones are unpacked first."""
-        plain = sorted(self.corpora.glob(f"{pattern}.txt"))
-        for packed in [] if plain else sorted(self.corpora.glob(f"{pattern}.txt.xz")):
+        plain = sorted(self.corpora.glob(f"{pattern}{suffix}"))
+        for packed in [] if plain else sorted(self.corpora.glob(f"{pattern}{suffix}.xz")):
             plain.append(self.work / packed.relative_to(self.corpora).with_suffix(""))
             if not plain[-1].exists():
                 plain[-1].parent.mkdir(parents=True, exist_ok=True)
                 with fsspec.open(str(packed), compression="xz") as file:
                     plain[-1].write_bytes(file.read())
         if not plain:
-            sys.exit(f"no {pattern}.txt under {self.corpora}; docs/benchmarks.md lists the corpora")
+            sys.exit(f"no {pattern}{suffix} under {self.corpora}; docs/benchmarks.md lists the corpora")
         return plain
 
     def store(self, name):

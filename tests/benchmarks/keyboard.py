@@ -1,9 +1,7 @@
-"""Completion, corrections and learning: how quick they are, and how often they are right."""
+"""Completion and learning: how quick they are, and how often they are right."""
 
-import random
 import re
 import shutil
-import string
 import time
 from functools import partial
 from itertools import islice
@@ -15,26 +13,6 @@ from tests.benchmarks.typist import is_among, lines, targets
 
 def is_offered(word, suggestions):
     return is_among(word, (each.word for each in suggestions))
-
-
-def slipped(word, chance):
-    """The word with a letter missed, added or mistaken, or with two swapped."""
-    while True:
-        at, letter = chance.randrange(len(word)), chance.choice(string.ascii_lowercase)
-        before, here, after = word[:at], word[at], word[at + 1 :]
-        typed = before + chance.choice(
-            (after, letter + here + after, letter + after, after[:1] + here + after[1:])
-        )
-        if typed.lower() != word.lower():
-            return typed
-
-
-def slips(paths, skip=0, count=1000):
-    """Held-out words of five letters or more, each with its text as mistyped."""
-    chance = random.Random(0)
-    found = (each for path in paths for each in islice(targets(lines(path)), skip, skip + 20_000))
-    long = [(before, word) for before, word in found if len(word) >= 5 and word.isalpha()]
-    return [(before + slipped(word, chance), word) for before, word in chance.sample(long, count)]
 
 
 def learning_gain(store, path, words=20_000):
@@ -65,16 +43,13 @@ def run(bench):
         median, slowest = latency(call, inputs)
         bench.report(job, f"median {duration(median)}, p99 {duration(slowest)}")
 
-    [book], dev = bench.texts("gutenberg/part-3"), bench.texts("swiftkey/dev/*")
+    [book] = bench.texts("gutenberg/part-3")
     complete = partial(ngramdb.open(bench.store("g30")).complete, k=3)
     words = list(islice(targets(lines(book)), 5000))
     prefixes = [before + word[:size] for before, word in words for size in range(len(word))]
     report("`complete`, 30M store, every prefix length", complete, prefixes)
-    report("`complete` of a mistyped word, 30M store", complete, [text for text, _ in slips([book])])
 
     store = private(bench, "sk")
-    right = sum(is_offered(word, store.complete(text, 3)) for text, word in slips(dev))
-    bench.report("Meant word in the top 3 after one slip", f"{right / 10:.1f}%")
     plain, taught = learning_gain(store, book)
     bench.report("Top-3 on a book, learning each paragraph", f"{taught:.2f}%", f"unlearned {plain:.2f}%")
 

@@ -4,7 +4,7 @@ from itertools import islice
 
 import ngramdb
 from tests.benchmarks import peers, typist
-from tests.benchmarks.harness import STORES, process, seconds
+from tests.benchmarks.harness import STORES, duration, latency, process, seconds
 
 LINES = 17_500  # over a million tokens
 
@@ -33,6 +33,10 @@ def run(bench):
         model, split = kenlm.Model(str(binary)), peers.tokenised(bench, f"test-{LINES}", [raw])
         theirs = tokens / seconds(lambda: sum(map(model.score, typist.lines(split))), repeat=3)
         beside = f"kenlm, already tokenised: {theirs / 1e6:.1f}M tokens/s", f"{ours / theirs:.2f}x as fast"
+        raw_lines, split_lines = ([line.strip() for line in typist.lines(path)] for path in (raw, split))
+        (mine, _), (peers_time, _) = latency(store.logprob, raw_lines), latency(model.score, split_lines)
+        peer = f"kenlm, already tokenised: {duration(peers_time)}"
+        bench.report("`logprob` of one raw line", duration(mine), peer, f"{mine / peers_time:.2f}x the time")
     bench.report(
         f"Perplexity of {tokens:,} tokens of raw text, 30M store", f"{ours / 1e6:.1f}M tokens/s", *beside
     )
