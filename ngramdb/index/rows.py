@@ -35,7 +35,7 @@ def words_of(index: Index) -> pa.Array:
 
 
 def _allocated(size: int, kind: type[np.generic]) -> Array:
-    """Arrow's pool uses its memory again, where NumPy would have the system clear new pages for each batch."""
+    """Arrow's pool uses its memory again, where NumPy's would be new pages for each batch."""
     return np.frombuffer(pa.allocate_buffer(size * np.dtype(kind).itemsize), kind)
 
 

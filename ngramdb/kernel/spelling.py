@@ -5,8 +5,8 @@ it also has the set of the letters at and below it, the set of those that can be
 of the commonest word below it: the negative logarithm of that word's probability, in tenths. The rarity is
 kept for all words, and for those of 5, 7 and 9 letters or more, halved into 7 bits each.
 
-Words are added commonest first, so siblings are in order of rarity. A node is known by where its fields start. Node 0
-is the root, and as a link it means none.
+Words are added commonest first, so siblings are in order of rarity. A node is known by where its fields
+start. Node 0 is the root, and as a link it means none.
 """
 
 from ngramdb.kernel.buffers import doubled, small_integers

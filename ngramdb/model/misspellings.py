@@ -17,7 +17,7 @@ _MOST_SHARE = 1e-5
 #: The rest are in tenths of a nat. People's favourite misspellings are likelier than their edits' costs say:
 #: by so much for each letter past the fifth, up to a limit. A name is less often a misspelling.
 _FAVOURED_EACH_LETTER, _MOST_FAVOURED, _NAME = 5, 15, 20
-#: The rarity of an unknown word that is spelt right: that of any such word, more for each letter, and at most.
+#: The rarity of an unknown word that is spelt right: that of any such word, more for each letter, at most.
 _UNKNOWN, _EACH_LETTER, _RAREST = 45, 17, 175
 #: The most of a rare word's next words that are looked at.
 _FOLLOWERS = 32

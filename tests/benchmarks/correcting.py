@@ -33,7 +33,7 @@ def symspell_settings():
 
 
 def keys_saved(store, paths, phrases, words=5000):
-    """Percent saved with three words in view, and the phrase beside them. A pick costs a key, space included."""
+    """Percent saved with three words in view, and any phrase. A pick costs a key, space included."""
     saved = []
     for path in paths:
         targets, pressed, at = typist.first(words, [path]), 0, 0
