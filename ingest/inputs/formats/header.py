@@ -13,6 +13,7 @@ Row = list[str]
 
 #: Rows among which the header is looked for.
 _TOP = 20
+_NOT_ROWS = {"", "```", "```csv", "```tsv"}
 _NO_VALUE = re.compile(r"#?n/?a|nan|null|none|nil|unknown|missing|\W*", re.IGNORECASE)
 
 
@@ -31,7 +32,8 @@ class Layout:
 
 
 def filled(rows: Iterable[Row]) -> Iterator[Row]:
-    return (row for row in rows if "".join(row).strip(" \t\n\xa0\0\x1a"))
+    """All but blank rows, and the fence around what was pasted from Markdown."""
+    return (row for row in rows if "".join(row).strip(" \t\n\xa0\0\x1a") not in _NOT_ROWS)
 
 
 def layout(rows: Sequence[Row], request: Request, label: str) -> Layout:
@@ -88,11 +90,22 @@ def _columns(rows: Sequence[Row], width: int) -> list[list[str]]:
 
 def _first_header(rows: Sequence[Row], width: int) -> int | None:
     """Only a title can stand above the header: rows with fewer cells."""
-    if width == 1 == len(rows[0]):
-        return 0 if columns.is_usual_name(rows[0][0]) else None
+    if width == 1 == len(rows[0]) or not any(any(row[1:]) for row in rows):
+        return _lone_header([row[0] for row in rows])
     top = [at for at, row in enumerate(rows[:_TOP]) if any(row[1:])]
     full = [at for at in top if len(rows[at]) == width]
     return next((at for at in (*top[:1], *full[:1]) if _is_header(rows[at], rows[at + 1 :])), None)
+
+
+def _lone_header(cells: Sequence[str]) -> int | None:
+    """In one column, only a usual name is a header. Comments, or one title, can stand above it."""
+    at = next((at for at, cell in enumerate(cells[:_TOP]) if columns.is_usual_name(cell)), None)
+    if not at:
+        return at
+    titles = [cell for cell in cells[:at] if not cell.startswith("# ")]
+    below = cells[at + 1 :]
+    is_title = len(titles) <= 1 and not any(title.rstrip().endswith((".", "!", "?")) for title in titles)
+    return at if is_title and sum(map(columns.is_prose, below)) > len(below) / 2 else None
 
 
 def _is_header(row: Row, body: Sequence[Row]) -> bool:
