@@ -16,8 +16,10 @@ from ngramdb.index.index import Index
 from ngramdb.index.rows import as_strings
 from ngramdb.ingest import smooth
 from ngramdb.ingest.chunks import Trie
+from ngramdb.ingest.forms import has_dotless_i
 from ngramdb.ingest.pack import LevelPacker
 from ngramdb.jobs.workers import Workers
+from ngramdb.kernel.capitals import fill_pair_slots
 from ngramdb.kernel.spelling import SpellingsBuilder
 from ngramdb.kernel.vocabulary import Strings, fill_slots
 from ngramdb.text.plain import plain
@@ -25,6 +27,8 @@ from ngramdb.text.tokenisers import Tokeniser
 
 #: So many of the commonest words can be offered as corrections.
 _CORRECTIONS = 100_000
+#: The columns that the digest covers, besides the levels. An empty one adds nothing to it.
+_DIGESTED = ("word_data", "form_data", "pair_words", "pair_data", "abbreviation_data")
 
 
 def assemble(path: Path, trie: Trie, tokeniser: Tokeniser, workers: Workers) -> Index:
@@ -33,10 +37,12 @@ def assemble(path: Path, trie: Trie, tokeniser: Tokeniser, workers: Workers) -> 
         smooth.discounts(sum((chunk.count_of_counts for chunk in chunks), pruned))
         for chunks, pruned in zip(trie.levels[1:], trie.pruned_count_of_counts, strict=True)
     ]
+    counts = np.concatenate([chunk.load()["counts"] for chunk in trie.levels[1]]).astype(np.int64)
+    footer["dotless_i"] = has_dotless_i(trie.words, counts)
     digest = 0
     with tempfile.TemporaryDirectory(dir=path.parent) as folder, path.open("w+b") as output:
         packers = [LevelPacker(Path(folder), trie.levels, n) for n in range(len(trie.levels))]
-        vocabulary = workers.executor.submit(_vocabulary, trie, tokeniser)
+        vocabulary = workers.executor.submit(_vocabulary, trie, counts, tokeniser)
         for level in reversed(list(workers.map("index", LevelPacker.pack, reversed(packers)))):
             starts = {name: 8 * _copy(column, output) for name, column in level.files.items()}
             footer["levels"].append(level.facts | starts)
@@ -44,7 +50,7 @@ def assemble(path: Path, trie: Trie, tokeniser: Tokeniser, workers: Workers) -> 
         for name, values in vocabulary.result().items():
             footer["columns"][name] = (output.tell(), output.tell() + values.nbytes, values.dtype.char)
             output.write(values.tobytes() + bytes(-values.nbytes % 8))
-            digest += zlib.crc32(values.data) * (name in ("word_data", "form_data"))
+            digest += zlib.crc32(values.data) * (name in _DIGESTED)
         output.flush()
         footer |= {"body": output.tell(), "checksum": file.body_checksum(output.fileno(), output.tell())}
     file.seal(path, footer | {"digest": f"{digest % 2**64:016x}"})
@@ -59,7 +65,7 @@ def _copy(column: Path, output: IO[bytes]) -> int:
     return start
 
 
-def _vocabulary(trie: Trie, tokeniser: Tokeniser) -> dict[str, Array]:
+def _vocabulary(trie: Trie, counts: Array, tokeniser: Tokeniser) -> dict[str, Array]:
     marked = pc.match_substring_regex(trie.words, "'|[^\\x00-\\x7f]").to_numpy(zero_copy_only=False)
     ids = np.flatnonzero(marked & tokeniser.is_prose)
     plains = pa.array(map(plain, trie.words.take(ids).to_pylist()), TEXT, size=len(ids))
@@ -74,11 +80,25 @@ def _vocabulary(trie: Trie, tokeniser: Tokeniser) -> dict[str, Array]:
         columns[f"{name}_offsets"], columns[f"{name}_data"] = as_strings(strings)
     slots = columns["word_slots"] = np.zeros(1 << (3 * len(trie.words) // 2).bit_length(), np.int32)
     fill_slots(Strings(columns["word_offsets"].data, columns["word_data"].data), slots.data)
-    return columns | {"spellings": _spellings(trie)}
+    return columns | {"spellings": _spellings(trie, counts)} | _capitals(trie)
 
 
-def _spellings(trie: Trie) -> Array:
-    counts = np.concatenate([chunk.load()["counts"] for chunk in trie.levels[1]]).astype(np.int64)
+def _capitals(trie: Trie) -> dict[str, Array]:
+    """The columns that `kernel.capitals` reads."""
+    rows = trie.forms_after
+    words = pc.index_in(rows["next_word"], trie.words)
+    pairs = pc.binary_join_element_wise(rows["context_form"], rows["form"], pa.scalar(" ", TEXT))
+    table = pa.table({"word": words, "pair": pairs}).drop_null()
+    table = table.sort_by([("word", "ascending"), ("pair", "ascending")])
+    columns = {"pair_words": table["word"].to_numpy().astype(np.int32)}
+    for name, strings in (("pair", table["pair"]), ("abbreviation", trie.abbreviations["form"].sort())):
+        columns[f"{name}_offsets"], columns[f"{name}_data"] = as_strings(strings.combine_chunks())
+    slots = columns["pair_slots"] = np.zeros(1 << (3 * len(table) // 2).bit_length(), np.int32)
+    fill_pair_slots(table["pair"].to_pylist(), columns["pair_words"].data, slots.data)
+    return columns
+
+
+def _spellings(trie: Trie, counts: Array) -> Array:
     is_word = pc.match_substring_regex(trie.words, r"^\pL").to_numpy(zero_copy_only=False)
     ids = np.flatnonzero(is_word & (counts > 0))
     ids = ids[np.argsort(-counts[ids], kind="stable")[:_CORRECTIONS]]

@@ -65,3 +65,5 @@ class Trie:
     usual: pa.Array  # each word's usual form, or ''
     levels: list[list[Chunk]]  # from the root's level, 0, to the highest order
     pruned_count_of_counts: Array  # for each order, the count_of_counts of the n-grams that were pruned
+    forms_after: pa.Table  # as the store has them
+    abbreviations: pa.Table  # likewise

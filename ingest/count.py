@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ngramdb.arrays import Array, narrow
+from ngramdb.ingest import capitals
 from ngramdb.ingest.chunks import Chunk, Trie, count_of_counts
-from ngramdb.ingest.partition import Layout, Part, gather
+from ngramdb.ingest.partition import Layout, Part, gather, gather_pairs
 from ngramdb.ingest.sorting import changes, sort_order
 from ngramdb.ingest.vocabulary import Vocabulary
 from ngramdb.jobs.scratch import Scratch
@@ -26,6 +27,7 @@ class Counted:
     # A word's n-grams can lie in many parts, so each part gives its share of the word's columns:
     firsts: Columns  # for the first words of its 2-grams
     seconds: Columns  # for their second words
+    forms_after: Array  # as `capitals.choose` gives them
 
 
 def count(scratch: Scratch, layout: Layout, min_count: int, part: Part) -> Counted:
@@ -37,6 +39,8 @@ def count(scratch: Scratch, layout: Layout, min_count: int, part: Part) -> Count
         counts, weights = level["counts"], level.get("weights", level["counts"])
         if n == 2:
             seconds = _repeats(level["words"], counts, min_count)
+            grams = capitals.word_pairs(np.repeat(contexts["words"], fanouts), level["words"])
+            forms_after = capitals.choose(gather_pairs(scratch, part), grams, counts, min_count)
         below = {"fanout": fanouts}
         kept: Array | slice = slice(None)
         if min_count > 1:
@@ -49,7 +53,7 @@ def count(scratch: Scratch, layout: Layout, min_count: int, part: Part) -> Count
 
     firsts, *longer = *finished, contexts
     chunks = [Chunk.save(scratch, f"part-{part.number}.{n}", level) for n, level in enumerate(longer, 2)]
-    return Counted(chunks, pruned_count_of_counts, firsts, seconds)
+    return Counted(chunks, pruned_count_of_counts, firsts, seconds, forms_after)
 
 
 def _selected(columns: Columns, kept: Array | slice) -> Columns:
@@ -116,7 +120,9 @@ def join(
     }
     levels: list[list[Chunk]] = [[] for _ in range(order + 1)]
     pruned_count_of_counts = np.zeros((order, 4), np.int64)
+    forms_after = []
     for part in parts:
+        forms_after.append(part.forms_after)
         for level, chunk in zip(levels[2:], part.chunks, strict=True):
             if chunk.size:
                 level.append(chunk)
@@ -139,4 +145,5 @@ def join(
         "lost_weight": weights[~kept].sum(),
     }
     levels[0] = [Chunk.save(scratch, "root", {key: np.array([value]) for key, value in root.items()})]
-    return Trie(vocabulary.words, vocabulary.usual, levels, pruned_count_of_counts)
+    tables = capitals.table(vocabulary, forms_after), vocabulary.abbreviations
+    return Trie(vocabulary.words, vocabulary.usual, levels, pruned_count_of_counts, *tables)

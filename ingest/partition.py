@@ -3,6 +3,8 @@
 A window is the token itself, those after it, and the one before. Parts are ranges of pairs, cut at
 quantiles of a sample, so they stay even although a few words start most n-grams. Each can be counted
 alone, and their counts, end to end, are in order. `kernel.windows` says how a window is packed.
+
+The same reading of the blocks finds the pairs of forms, and the full stops, that show how capitals are used.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,8 +13,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ngramdb.arrays import Array
-from ngramdb.ingest import tokenise
+from ngramdb.arrays import Array, narrow
+from ngramdb.ingest import capitals, tokenise
+from ngramdb.ingest.abbreviations import Stops
 from ngramdb.ingest.sorting import changes, sorted_windows
 from ngramdb.ingest.vocabulary import FormNumbers, NumberedBlock, Vocabulary
 from ngramdb.jobs.scratch import Scratch
@@ -22,7 +25,7 @@ from ngramdb.kernel import windows as kernel
 RUN = 1 << 21
 
 _FEWEST_TASKS = 16
-_FORM_IDS = "form-ids"
+_FORM_IDS, _FORM_KINDS, _FORM_DEFICITS = "form-ids", "form-kinds", "form-deficits"
 
 
 @dataclass(frozen=True)
@@ -62,20 +65,33 @@ class Partitioning:
     blocks: list[tuple[str, FormNumbers]]
     before: Array
     after: Array
+    has_capitals: bool
 
 
 @dataclass(frozen=True)
 class Run:
-    """A file of windows. Part p has the bytes from offsets[p] to offsets[p + 1]."""
+    """A file of windows, or of pairs of forms. Part p has the bytes from offsets[p] to offsets[p + 1]."""
 
     name: str
     offsets: Array
 
 
 @dataclass(frozen=True)
+class Partitioned:
+    windows: list[Run]
+    pairs: list[Run]
+    stops: Stops
+
+
+#: A run, and a range of its bytes.
+Piece = tuple[str, int, int]
+
+
+@dataclass(frozen=True)
 class Part:
     number: int
-    pieces: list[tuple[str, int, int]]  # a run, and a range of its bytes
+    pieces: list[Piece]
+    pairs: list[Piece]
 
 
 def plan(
@@ -83,6 +99,9 @@ def plan(
 ) -> tuple[Layout, list[Partitioning]]:
     ids, start, end = vocabulary.ids, vocabulary.start, vocabulary.end
     scratch.write(_FORM_IDS, ids)
+    if vocabulary.forms:
+        scratch.write(_FORM_KINDS, vocabulary.forms.kinds)
+        scratch.write(_FORM_DEFICITS, vocabulary.forms.deficits)
     sampled = np.concatenate([ids[:0], *(ids[block.pairs] for block in blocks)]).astype(np.uint64)
     firsts, seconds = sampled[0::2], sampled[1::2]
     firsts[firsts == end] = start  # the BREAK that a window starts on opens a record
@@ -95,7 +114,8 @@ def plan(
     after = ending = np.full(order, end, np.uint32)
     for first, stop in reversed(list(_batches(blocks))):
         before = ids[blocks[first - 1].last] if first else ending[:1]
-        tasks.append(Partitioning([(each.name, each.numbers) for each in blocks[first:stop]], before, after))
+        own = [(each.name, each.numbers) for each in blocks[first:stop]]
+        tasks.append(Partitioning(own, before, after, vocabulary.forms is not None))
         after = np.concatenate([*(ids[block.head] for block in blocks[first:stop]), after])[:order]
     return Layout(order, len(vocabulary.counts), start, end, part_size, bounds), tasks[::-1]
 
@@ -113,17 +133,36 @@ def _batches(blocks: Sequence[NumberedBlock]) -> Iterator[tuple[int, int]]:
         yield first, len(blocks)
 
 
-def partition(scratch: Scratch, layout: Layout, task: Partitioning) -> list[Run]:
+def partition(scratch: Scratch, layout: Layout, task: Partitioning) -> Partitioned:
     ids = np.frombuffer(scratch.read(_FORM_IDS), np.uint32)
-    blocks = (
-        ids[numbers.load(scratch)].take(tokenise.load(scratch, name)[1]) for name, numbers in task.blocks
-    )
+    kinds = np.frombuffer(scratch.read(_FORM_KINDS), np.uint16) if task.has_capitals else None
+    blocks, pairs, stops = [], [], Stops.none()
+    for name, form_numbers in task.blocks:
+        numbers, tokens = form_numbers.load(scratch), tokenise.load(scratch, name)[1].astype(np.int32)
+        blocks.append(ids[numbers].take(tokens))
+        if kinds is not None:
+            own_kinds = kinds[numbers]
+            pairs.append(capitals.unusual_pairs(tokens, numbers, own_kinds))
+            stops.count(tokens, numbers, own_kinds)
     stream = np.concatenate([task.before, *blocks, task.after])
-    margin = 1 + layout.order
-    return [
-        _spill(scratch, layout, f"{task.blocks[0][0]}.windows-{first}", stream[first : first + RUN + margin])
+    del blocks
+    name, margin = task.blocks[0][0], 1 + layout.order
+    windows = [
+        _spill(scratch, layout, f"{name}.windows-{first}", stream[first : first + RUN + margin])
         for first in range(0, len(stream) - margin, RUN)
     ]
+    if kinds is None or not any(map(len, pairs)):
+        return Partitioned(windows, [], stops)
+    deficits = np.frombuffer(scratch.read(_FORM_DEFICITS), np.uint8)
+    counted = capitals.counted(np.concatenate(pairs), ids, kinds, deficits)
+    return Partitioned(windows, [_spill_pairs(scratch, layout, f"{name}.pairs", counted)], stops)
+
+
+def _spill_pairs(scratch: Scratch, layout: Layout, name: str, pairs: Array) -> Run:
+    words = capitals.word_pairs(pairs["context"], pairs["next_word"])
+    parts = narrow(layout.bounds.searchsorted(words, "right") - 1)
+    scratch.write(name, pairs.take(parts.argsort(kind="stable")).view(np.uint32))
+    return Run(name, np.append(0, np.bincount(parts, minlength=len(layout.bounds)).cumsum()) * pairs.itemsize)
 
 
 def _spill(scratch: Scratch, layout: Layout, name: str, stream: Array) -> Run:
@@ -141,12 +180,18 @@ def _spill(scratch: Scratch, layout: Layout, name: str, stream: Array) -> Run:
     return Run(name, offsets * cells.itemsize)
 
 
-def parts(runs: Sequence[Run], layout: Layout) -> list[Part]:
-    found = []
-    for number in range(len(layout.bounds)):
-        pieces = ((run.name, int(run.offsets[number]), int(run.offsets[number + 1])) for run in runs)
-        found.append(Part(number, [(name, first, stop) for name, first, stop in pieces if first < stop]))
+def parts(windows: Sequence[Run], pairs: Sequence[Run], layout: Layout) -> list[Part]:
+    found = (Part(at, _pieces(windows, at), _pieces(pairs, at)) for at in range(len(layout.bounds)))
     return [part for part in found if part.pieces]
+
+
+def _pieces(runs: Sequence[Run], part: int) -> list[Piece]:
+    pieces = ((run.name, int(run.offsets[part]), int(run.offsets[part + 1])) for run in runs)
+    return [(name, first, stop) for name, first, stop in pieces if first < stop]
+
+
+def gather_pairs(scratch: Scratch, part: Part) -> Array:
+    return np.frombuffer(b"".join(scratch.read(*piece) for piece in part.pairs), capitals.PAIR)
 
 
 def gather(scratch: Scratch, layout: Layout, part: Part) -> tuple[Array, Array]:

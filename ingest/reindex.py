@@ -25,9 +25,11 @@ from ngramdb.index import current
 from ngramdb.index.index import Index
 from ngramdb.ingest import scan
 from ngramdb.ingest.assemble import assemble
+from ngramdb.ingest.capitals import FORMS_AFTER, word_pairs
 from ngramdb.ingest.chunks import Chunk, Trie
 from ngramdb.ingest.scan import BadTables, Rows, Scan, UnknownWords
 from ngramdb.ingest.sorting import changes, sort_order
+from ngramdb.ingest.vocabulary import ABBREVIATIONS
 from ngramdb.jobs.budget import Budget
 from ngramdb.jobs.failures import translate_errors
 from ngramdb.jobs.scratch import Scratch, pack
@@ -89,6 +91,8 @@ def from_tables(workspace: Workspace, path: Path) -> Index:
     try:
         words, parts, facts = _scanned(driver, tokeniser, order, workers)
         forms = driver.execute("SELECT word, form FROM ngramdb_forms").to_arrow_table()
+        forms_after = _text_table(driver, "ngramdb_forms_after", FORMS_AFTER)
+        abbreviations = _text_table(driver, "ngramdb_abbreviations", ABBREVIATIONS)
         spectra = np.zeros((order, 4), np.int64)
         for n, weight, grams in driver.execute(
             "SELECT n, weight, grams FROM ngramdb_pruned_weights"
@@ -111,7 +115,14 @@ def from_tables(workspace: Workspace, path: Path) -> Index:
         *([chunks[n] for chunks, _ in summed if n in chunks] for n in range(2, order + 1)),
     ]
     usual = forms["form"].cast(TEXT).take(pc.index_in(words, forms["word"].cast(TEXT))).fill_null("")
-    return assemble(path, Trie(words, usual.combine_chunks(), levels, spectra), tokeniser, workers)
+    trie = Trie(words, usual.combine_chunks(), levels, spectra, forms_after, abbreviations)
+    return assemble(path, trie, tokeniser, workers)
+
+
+def _text_table(driver: Any, table: str, columns: pa.Schema) -> pa.Table:
+    """A table's rows, but for any that an edit left a gap in."""
+    query = f"FROM (SELECT {', '.join(columns.names)} FROM {table}) WHERE COLUMNS(*) <> ''"
+    return driver.execute(query).to_arrow_table().cast(columns)
 
 
 def _scanned(
@@ -134,8 +145,7 @@ def _scanned(
 
 
 def _keys(rows: Rows) -> Array:
-    keys: Array = rows["w1"].astype(np.uint64) << 32 | rows["w2"]
-    return keys
+    return word_pairs(rows["w1"], rows["w2"])
 
 
 def _bounds(driver: Any, words: pa.Array, tokeniser: Tokeniser, order: int, budget: Budget) -> Array:

@@ -10,7 +10,7 @@ from typing import Any
 from ngramdb.database.catalogue import Settings, Source
 from ngramdb.errors import NgramdbError
 from ngramdb.files import Files
-from ngramdb.ingest import count, partition, read, sources, tokenise, vocabulary
+from ngramdb.ingest import abbreviations, count, partition, read, sources, tokenise, vocabulary
 from ngramdb.ingest.chunks import Trie
 from ngramdb.ingest.count import Counted
 from ngramdb.ingest.sources import File, Request
@@ -101,13 +101,18 @@ def counted_parts(
 
     part_size = workers.budget.part_size(int(words.counts.sum()), order)
     layout, tasks = partition.plan(scratch, words, blocks, order, part_size)
-    runs = list(chain(*workers.map("partition", partial(partition.partition, scratch, layout), tasks)))
+    runs, pairs, stops = [], [], abbreviations.Stops.none()
+    for done in workers.map("partition", partial(partition.partition, scratch, layout), tasks):
+        runs += done.windows
+        pairs += done.pairs
+        stops.add(done.stops)
+    words = replace(words, abbreviations=abbreviations.table(words, stops))
     scratch.discard({block.numbers.name for block in blocks})
 
     def parts() -> Iterator[Counted]:
         work = partial(count.count, scratch, layout, settings.min_count)
-        yield from workers.map("count", work, partition.parts(runs, layout))
-        scratch.discard(run.name for run in runs)
+        yield from workers.map("count", work, partition.parts(runs, pairs, layout))
+        scratch.discard(run.name for run in runs + pairs)
 
     return words, parts()
 

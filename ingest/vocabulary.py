@@ -4,7 +4,7 @@ A form has a place in each block that holds it, a number in the whole corpus, an
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -12,18 +12,21 @@ import pyarrow.compute as pc
 
 from ngramdb.arrays import TEXT, Array
 from ngramdb.ingest import tokenise
+from ngramdb.ingest.forms import Forms, are_marks, describe, has_dotless_i
 from ngramdb.ingest.pieces import joined_lines, split_lines
-from ngramdb.ingest.sorting import changes
 from ngramdb.jobs.scratch import Scratch
 from ngramdb.kernel.forms import count_forms
 from ngramdb.text import prose
 from ngramdb.text.markers import BREAK, END, START
-from ngramdb.text.tokenisers import WORD, Tokeniser
+from ngramdb.text.tokenisers import Tokeniser
 
 #: The distance between the pairs of tokens that are sampled to balance the parts.
 STRIDE = 1021
 #: The fewest forms of blocks that are added to the corpus's forms at a time.
 BATCH = 500_000
+#: How often a form occurs: in all, inside a sentence, and before a full stop.
+_COUNTS = ("count", "inside", "stopped")
+ABBREVIATIONS = pa.schema({"word": TEXT, "form": TEXT})
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class BlockStats:
     head: Array  # its first tokens
     last: Array  # its last token
     pairs: Array  # sampled pairs of neighbouring tokens, end to end
-    forms: pa.Table  # form, count, and how often it stands inside a sentence
+    forms: pa.Table  # each form, with its _COUNTS
 
 
 @dataclass(frozen=True)
@@ -72,12 +75,14 @@ class Vocabulary:
     usual: pa.Array  # each word's usual form, or '' where that is the word itself
     start: int
     end: int
+    forms: Forms | None  # where the tokeniser folds capitals
+    #: They are found later, as the blocks are partitioned.
+    abbreviations: pa.Table = field(default_factory=ABBREVIATIONS.empty_table)
 
 
 def block_stats(scratch: Scratch, order: int, name: str) -> BlockStats:
     forms, tokens = tokenise.load(scratch, name)
     tokens = tokens.astype(np.int32)
-    counts, inside = _count_forms(forms, tokens)
     sampled = np.arange(0, len(tokens) - 1, STRIDE)
     return BlockStats(
         name,
@@ -85,31 +90,28 @@ def block_stats(scratch: Scratch, order: int, name: str) -> BlockStats:
         head=tokens[:order].copy(),
         last=tokens[-1:].copy(),
         pairs=np.column_stack([tokens[sampled], tokens[sampled + 1]]).ravel(),
-        forms=pa.table({"form": forms, "count": counts, "inside": inside}),
+        forms=pa.table({"form": forms, **dict(zip(_COUNTS, _count_forms(forms, tokens), strict=True))}),
     )
 
 
-def _count_forms(forms: pa.Array, tokens: Array) -> tuple[Array, Array]:
-    """How often each form occurs, and how often inside a sentence."""
-    is_mark = ~pc.ascii_is_alnum(forms).to_numpy(zero_copy_only=False)  # spares most forms the pattern
-    is_mark[is_mark] = pc.invert(pc.match_substring_regex(forms.filter(is_mark), r"^[\pL\pN,;]"))
+def _count_forms(forms: pa.Array, tokens: Array) -> tuple[Array, Array, Array]:
     stop = pc.index(forms, ".").as_py()
-    is_abbreviation = np.zeros(len(forms), bool)
-    is_abbreviation[tokens[np.flatnonzero(tokens[1:] == stop)]] = True
+    stopped = np.bincount(tokens[np.flatnonzero(tokens[1:] == stop)], minlength=len(forms)).astype(np.int32)
+    is_abbreviation = stopped > 0
     is_abbreviation[is_abbreviation] = list(
         map(prose.is_abbreviation, forms.filter(is_abbreviation).to_pylist())
     )
     counts, inside = np.zeros((2, len(forms)), np.int32)
-    marks, abbreviations = is_mark.view(np.uint8), is_abbreviation.view(np.uint8)
+    marks, abbreviations = are_marks(forms).view(np.uint8), is_abbreviation.view(np.uint8)
     count_forms(tokens.data, marks.data, stop, abbreviations.data, counts.data, inside.data)
-    return counts, inside
+    return counts, inside, stopped
 
 
 def merge(
     scratch: Scratch, stats: Iterable[BlockStats], tokeniser: Tokeniser, min_count: int
 ) -> tuple[Vocabulary, list[NumberedBlock]]:
     """Number every block's forms, and make the vocabulary of them."""
-    totals = pa.table({"form": pa.array([BREAK], TEXT), "count": [0], "inside": [0]})
+    totals = pa.table({"form": pa.array([BREAK], TEXT), **{name: [0] for name in _COUNTS}})
     blocks: list[NumberedBlock] = []
     pending = iter(stats)
     while batch := _take(pending, max(len(totals), BATCH)):
@@ -140,7 +142,7 @@ def _added(totals: pa.Table, batch: list[BlockStats]) -> tuple[pa.Table, Array]:
     joined = pa.concat_tables([totals, *(each.forms.cast(totals.schema) for each in batch)])
     forms = joined["form"].combine_chunks().dictionary_encode()
     rows = forms.indices.to_numpy()
-    sums = {name: np.bincount(rows, joined[name].to_numpy()).astype(np.int64) for name in ("count", "inside")}
+    sums = {name: np.bincount(rows, joined[name].to_numpy()).astype(np.int64) for name in _COUNTS}
     return pa.table({"form": forms.dictionary, **sums}), rows[len(totals) :]
 
 
@@ -157,32 +159,12 @@ def _vocabulary(totals: pa.Table, tokeniser: Tokeniser, min_count: int) -> Vocab
     kept = counts >= min_count
     kept[codes[[0, -1]]] = True
     ranked = np.flatnonzero(kept)[pc.sort_indices(words.filter(kept)).to_numpy()]
-    words, ranked = words.take(ranked), np.append(ranked, np.flatnonzero(~kept))
+    size, ranked = len(ranked), np.append(ranked, np.flatnonzero(~kept))
+    words, counts = words.take(ranked), counts[ranked]
     ranks = np.empty(len(ranked), np.uint32)
     ranks[ranked] = np.arange(len(ranked))
     ids = ranks[codes]
-    usual = (
-        _usual_forms(totals, ids[:-1], words)
-        if tokeniser is WORD
-        else pa.repeat(pa.scalar("", TEXT), len(words))
-    )
-    return Vocabulary(ids[:-1], counts[ranked], words, usual, start=int(ids[-1]), end=int(ids[0]))
-
-
-def _usual_forms(totals: pa.Table, ids: Array, words: pa.Array) -> pa.Array:
-    """A word's commonest form inside sentences, or else anywhere. Lower case wins a tie, as it sorts last."""
-    forms, inside = totals["form"].combine_chunks(), totals["inside"].to_numpy()
-    best = np.flatnonzero(ids < len(words))[1:]
-    for votes in (inside, totals["count"].to_numpy()):
-        most = np.zeros(len(words), np.int64)
-        np.maximum.at(most, ids[best], votes[best])
-        best = best[votes[best] == most[ids[best]]]
-    tied = pa.table({"id": ids[best], "form": forms.take(best)})
-    best = best[pc.sort_indices(tied, [("id", "ascending"), ("form", "descending")]).to_numpy()]
-    best = best[changes(ids[best])]
-    best = best[pc.not_equal(forms.take(best), words.take(ids[best])).to_numpy(zero_copy_only=False)]
-    is_usual = inside[best] > 0
-    is_usual[~is_usual] = list(map(prose.owns_its_capitals, forms.take(best[~is_usual]).to_pylist()))
-    rows = np.full(len(words), -1)
-    rows[ids[best[is_usual]]] = best[is_usual]
-    return forms.take(pa.array(rows, mask=rows < 0)).fill_null("")
+    usual, described = pa.repeat(pa.scalar("", TEXT), size), None
+    if tokeniser.is_prose:
+        usual, described = describe(totals, ids[:-1], words, has_dotless_i(words[:size], counts[:size]))
+    return Vocabulary(ids[:-1], counts, words[:size], usual[:size], int(ids[-1]), int(ids[0]), described)

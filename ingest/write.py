@@ -38,6 +38,8 @@ def load(connection: sa.Connection, index: Index, trie: Trie, progress: Progress
 
     forms = pa.table({"word": trie.words, "form": trie.usual})
     _insert(connection, "ngramdb_forms", forms.filter(pc.not_equal(trie.usual, "")))
+    _insert(connection, "ngramdb_forms_after", trie.forms_after)
+    _insert(connection, "ngramdb_abbreviations", trie.abbreviations)
     for table, rows in _pruned(index, decoder, trie):
         _insert(connection, table, rows)
     orders, weights = trie.pruned_count_of_counts.nonzero()

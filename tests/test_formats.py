@@ -60,3 +60,17 @@ def test_an_old_store_that_lost_a_table_can_be_recounted():
     Path("new.txt").write_text("one more line")
     store.ingest("new.txt", discard_edits=True)
     assert store.sql("SELECT count FROM completions('united')").scalar() == 2
+
+
+def test_an_old_store_gets_capitals_in_context_at_its_next_ingest():
+    store = unpacked(WHOLE)
+    asked = ("in the United ", "It is 6 ft. ta")
+    assert [store.complete(text, 1)[0].word for text in asked] == ["states", "Tall"]
+    Path("new.txt").write_text("one more line")
+    store.ingest("new.txt")
+    assert [store.complete(text, 1)[0].word for text in asked] == ["States", "tall"]
+
+
+def test_a_word_that_an_old_store_cut_at_a_mark_is_still_a_context():
+    found = unpacked(WHOLE).predict("molt intel·ligent", 1)[0]
+    assert (found.word, found.context) == ("avui", "intel · ligent")

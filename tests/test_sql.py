@@ -16,6 +16,7 @@ from ngramdb.text.tokenisers import TOKENISERS
 PIECES = [
     *"aBéİΣςßя1٣²...,:/'’‘-_&@#\"“…!?*(山のコーก한❤👍🏽🇬🇧    \t\x1a\xa0\xad\u200b\u0301\ufe0f",
     *("ΟΣ", "com", "www.", "http://", "U.S", "jo@x", "कि", "กั", "👩\u200d💻", "م\u200cن"),
+    *("·", "l·l", "א", "״", "׳", 'א"ב', "՞"),
 ]
 
 

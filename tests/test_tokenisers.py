@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from ngramdb.ingest import tokenise
 from ngramdb.text import markers, prose
-from ngramdb.text.tokenisers import MAX_TOKEN, TOKENISERS, WORD
+from ngramdb.text.tokenisers import LETTER_MARKS, MAX_TOKEN, MID_LETTER, TOKENISERS, WORD
 
 # The rule's number in docs/tokenisers.md, some text, and its words.
 CASES = [
@@ -19,6 +19,8 @@ CASES = [
     (3, "Кошка спит. Пёс лает.", "кошка спит . пёс лает ."),
     (3, "नमस्ते दुनिया مرحبا", "नमस्ते दुनिया مرحبا"),
     (3, "well-known 'tis R&B _so_ dogs'", "well-known ' tis r&b _ so _ dogs '"),
+    (3, "intel·ligent a · b 1·2 l· ինչո՞ւ", "intel·ligent a · b 1 · 2 l · ինչո՞ւ"),
+    (3, 'בארה״ב צה"ל ג׳ירפה וכו׳ "לא" a"b', 'בארה״ב צה"ל ג׳ירפה וכו׳ " לא " a " b'),
     (4, "3.50, 1,000 10:30 24/7 5.", "3.50 , 1,000 10:30 24/7 5 ."),
     (5, "U.S. e.g. Dr. No end.Start", "u.s . e.g . dr . no end . start"),
     (6, "(https://a.org/x?y=1). www.b.net, c.com", "( https://a.org/x?y=1 ) . www.b.net , c.com"),
@@ -33,6 +35,13 @@ CASES = [
 @pytest.mark.parametrize(("rule", "text", "words"), CASES)
 def test_word_rules(rule, text, words):
     assert [WORD.fold(form) for form in WORD.split(text)] == words.split(" ")
+
+
+def test_the_marks_inside_words_are_those_that_unicode_names():
+    marks = "".join(regex.findall(r"\p{P}", "".join(map(chr, range(0x3000)))))
+    marks = "".join(mark for mark in marks if unicodedata.is_normalized("NFC", mark))
+    assert "".join(regex.findall(r"\p{Word_Break=ALetter}", marks)) == LETTER_MARKS
+    assert "".join(regex.findall(r"\p{Word_Break=MidLetter}", marks)) == ":" + MID_LETTER
 
 
 @pytest.mark.parametrize("name", ["word", "whitespace"])
@@ -72,7 +81,8 @@ print(len("".join(WORD.split(text))), len(WORD.tail(text, 3)) >= 3)
 
 
 awkward = st.lists(
-    st.sampled_from([*"aB1.'’-@#\u0301猫👍 \t\0\xa0<s>\\", "www.", "com"]) | st.characters(codec="utf-8")
+    st.sampled_from([*"aB1.'’-@#\u0301猫👍 \t\0\xa0<s>\\", *'·״׳՞א"', "www.", "com"])
+    | st.characters(codec="utf-8")
 )
 records = awkward.map(lambda chars: "".join(chars).replace("\n", ""))
 

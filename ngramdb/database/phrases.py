@@ -6,7 +6,16 @@ with one stand-in for each class of characters, and another for each mark that j
 """
 
 from ngramdb.database.connection import quoted
-from ngramdb.text.tokenisers import CHAR, UNSPACED, WHITESPACE, WORD, Tokeniser
+from ngramdb.text.tokenisers import (
+    CHAR,
+    HEBREW,
+    LETTER_MARKS,
+    MID_LETTER,
+    UNSPACED,
+    WHITESPACE,
+    WORD,
+    Tokeniser,
+)
 
 #: In this order. No class holds the stand-in of one before it.
 _STAND_INS = (
@@ -18,7 +27,7 @@ _STAND_INS = (
     (r"\p{Nd}", "0"),
     (r"[\p{Nl}\p{No}]", "²"),
 )
-_RUN = r"[a-zA-Z0²][a-zA-Z0²\x{301}]*"
+_RUN = rf"[a-zA-Z0²][a-zA-Z0²\x{{301}}{LETTER_MARKS}]*"
 _W = r"\w山カ\x{301}\x{200c}\x{200d}"
 _EXTEND = r"\x{301}\x{200c}\x{1f3fb}-\x{1f3ff}\x{e0020}-\x{e007f}"
 _PICTURE = r"[\x{2190}-\x{2bff}\x{1f300}-\x{1faff}]"
@@ -33,12 +42,15 @@ _JOINS = "|".join(
         rf"[{_W}]@[{_W}.-]*[{_W}-]\x01\.[^.]",
     )
 )
-#: A token or a gap, in a shape whose joining marks are \x01.
+#: Three characters, of which the second is a mark inside a word: in a shape, and in the text itself.
+_MID_LETTER = rf"[a-zA-Z\x{{301}}][{MID_LETTER}][a-zA-Z]"
+_ACRONYM = f'[{HEBREW}]"[{HEBREW}]'
+#: A token or a gap, in a shape whose joining marks are \x01, or \x02 for a quote, which ends a URL.
 _PIECE = "|".join(
     (
         "<s>",
-        rf'(?:[Hh]ttps?://|[Ww]ww[.\x01])[^ <>"\x{{200c}}\x{{200d}}]*[{_W}/]',
-        rf"[@#]?{_RUN}(?:['\-_&@\x{{200c}}\x{{200d}}\x01]{_RUN})*",
+        rf'(?:[Hh]ttps?://|[Ww]ww[.\x01])[^ <>"\x02\x{{200c}}\x{{200d}}]*[{_W}/]',
+        rf"[@#]?{_RUN}(?:['\-_&@\x{{200c}}\x{{200d}}\x01\x02]{_RUN})*",
         r"カ+|\.+|-+|!+|\?+|\*+|_+|[ \x{200c}\x{200d}]+",
         rf"(?:{_PICTURE}(?:[{_EXTEND}]*\x{{200d}}{_PICTURE})*|[\x{{1f1e6}}-\x{{1f1ff}}]{{2}}|.)"
         rf"[{_EXTEND}\x{{200d}}]*",
@@ -77,9 +89,13 @@ def _word_tokens() -> str:
     for characters, stand_in in _STAND_INS:
         shape = _replaced(shape, characters, stand_in)
     joins = f"regexp_matches(shape[:i - 1] || chr(1) || shape[i:], {quoted(_JOINS)})"
+    mid_letter = f"regexp_matches(shape[i - 1:i + 1], {quoted(_MID_LETTER)})"
+    acronym = f"regexp_matches(line[i - 1:i + 1], {quoted(_ACRONYM)})"
     joined = f"""list_transform(
         string_split(shape, ''),
-        lambda c, i: CASE WHEN c IN ('.', ',', ':', '/') AND {joins} THEN chr(1) ELSE c END
+        lambda c, i: CASE WHEN c IN ('.', ',', ':', '/') AND {joins} THEN chr(1)
+            WHEN contains('{MID_LETTER}', c) AND {mid_letter} THEN chr(1)
+            WHEN c = '"' AND {acronym} THEN chr(2) ELSE c END
     )"""
     pieces = f"regexp_extract_all(list_aggregate({joined}, 'string_agg', ''), {quoted(_PIECE)})"
     forms = """list_transform(pieces, lambda piece, i: CASE WHEN piece[1] NOT IN (' ', chr(8204), chr(8205))

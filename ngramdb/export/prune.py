@@ -67,10 +67,21 @@ def copy(
         _sum_by_context(connection, n, spelling)
         _sum_repeats(connection, n, order, spelling)
         progress("copy tables", order + n, 2 * order)
-    connection.exec_driver_sql("""
-        INSERT INTO ngramdb_forms SELECT word, form FROM ngramdb_old.ngramdb_forms
-        WHERE word IN (SELECT next_word FROM ngrams_1) ORDER BY word
-    """)
+    _copy_forms(connection, order)
+
+
+def _copy_forms(connection: sa.Connection, order: int) -> None:
+    """Only those of the words, and the pairs of words, that the copy holds."""
+    for table in ("ngramdb_forms", "ngramdb_abbreviations"):
+        connection.exec_driver_sql(f"""
+            INSERT INTO {table} SELECT word, form FROM ngramdb_old.{table}
+            WHERE word IN (SELECT next_word FROM ngrams_1) ORDER BY ALL
+        """)
+    if order > 1:
+        connection.exec_driver_sql("""
+            INSERT INTO ngramdb_forms_after SELECT context, next_word, context_form, form
+            FROM ngramdb_old.ngramdb_forms_after SEMI JOIN ngrams_2 USING (context, next_word) ORDER BY ALL
+        """)
 
 
 def _copy_counts(connection: sa.Connection, n: int, min_count: int, is_private: str | None) -> None:

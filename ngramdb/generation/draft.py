@@ -35,7 +35,6 @@ from ngramdb.generation.traits import (
 from ngramdb.kernel.buffers import doubled, small_integers
 from ngramdb.kernel.sampling import Walker
 from ngramdb.model.numbers import REACH
-from ngramdb.text.prose import capitalise
 
 #: The most quotes and brackets that are open at once.
 _DEEPEST = 8
@@ -257,7 +256,7 @@ class Draft(Walker):
         self.end_record(True)
         for at in range(self.first, self.size):  # a short loop waits for their memory all at once
             form = self.lexicon.forms[self.ids[at]]
-        pieces, form = [self.prompt.text], ""
+        pieces, form = [self.prompt.text], self.prompt.last_form
         before, opens = self.prompt.traits, self.prompt.is_finished
         for at in range(self.first, self.size):
             traits = self.traits[at]
@@ -270,7 +269,7 @@ class Draft(Walker):
                     pieces.append(" ")
                 if self.lexicon.is_prose and not traits & PASSES_CAPITAL:
                     if opens and not traits & RESPELT:
-                        form = capitalise(form)
+                        form = self.lexicon.capitals.capitalise(form)
                     opens = self.lexicon.ends_sentence(before, traits)
                 elif traits & OPENED and before & (SAYS | COMMA) and form == '"':
                     opens = True

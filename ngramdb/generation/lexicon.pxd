@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
+from ngramdb.kernel.capitals cimport Capitals
 from ngramdb.kernel.smoothing cimport Distribution
 from ngramdb.kernel.trie cimport Trie
 from ngramdb.kernel.vocabulary cimport Vocabulary
@@ -13,6 +14,7 @@ cdef int64_t REACH, _REMEMBERED
 cdef class Lexicon:
     cdef Trie trie
     cdef Vocabulary vocabulary
+    cdef Capitals capitals
     cdef Distribution counts
     cdef GroupedNumbers numbers
     cdef object filter

@@ -1,5 +1,6 @@
 """The traits and forms of a store's words, and what the filter makes of them."""
 
+from functools import partial
 from itertools import groupby
 
 from ngramdb.generation.traits import (
@@ -36,10 +37,12 @@ class Lexicon:
 
     def __init__(self, index: Index, allowed: AllowedForms) -> None:
         self.trie, self.vocabulary, self.counts = index.trie, index.vocabulary, index.distribution(MLE)
+        self.capitals = index.capitals
         self.filter, self.numbers = allowed.filter, allowed.numbers
         self.is_filtered = allowed.filter.level != "off"
         self.is_prose, self.spells = index.tokeniser.is_prose, not index.tokeniser.is_spaced
-        self.traits_of = of_word if self.is_prose else of_character if self.spells else of_piece
+        of_prose = partial(of_word, abbreviations=index.capitals.abbreviations)
+        self.traits_of = of_prose if self.is_prose else of_character if self.spells else of_piece
         self.space = self.vocabulary.id(" ")
         self.known, self.forms = small_integers(self.vocabulary.size), [""] * self.vocabulary.size
         self.known[self.vocabulary.end] = KNOWN | BOUNDARY
@@ -51,7 +54,7 @@ class Lexicon:
 
     def form(self, word: int, before: str) -> str:
         """How a word that has been met is written, after the form of the word before it."""
-        return self.forms[word]
+        return self.capitals.after(before, word) or self.forms[word]
 
     def ends_sentence(self, before: int, traits: int) -> bool:
         """Whether a token does, by its traits and those of the token before it."""

@@ -32,6 +32,8 @@ class Prompt:
         #: Its last tokens, after the start marker if its line has no more. An unknown word's id is -1.
         self.words = [index.reader.fold(form) for form in forms]
         self.ids = [index.vocabulary.id(word) for word in self.words]
+        #: Its last token as it is written.
+        self.last_form = forms[-1] if forms else ""
         #: The closing marks that are due.
         self.unclosed = ""
         if line:
@@ -43,7 +45,7 @@ class Prompt:
         elif index.tokeniser.is_prose and text[-1] in '"“„' and self.unclosed:
             self.traits |= LEANS_RIGHT
         #: Whether a new sentence comes next.
-        self.is_finished = prose.at_sentence_start(WORD.tail(line, TAIL))
+        self.is_finished = prose.at_sentence_start(WORD.tail(line, TAIL), index.capitals.abbreviations)
         #: The traits of a first token that would end an unfinished sentence with nothing added.
         self.unwanted = 0 if self.is_finished else BOUNDARY | MARK * (is_spaced and self.ids[-1] < 0)
         #: The word, or the number in groups, that the next characters would be part of.

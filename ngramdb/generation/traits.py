@@ -1,6 +1,7 @@
 """What generation needs to know of a token, as bits, and the rules of spelling that they come from."""
 
 import unicodedata
+from collections.abc import Container
 from functools import lru_cache
 
 from ngramdb.text import prose
@@ -82,10 +83,10 @@ _BY_CATEGORY = {"Ps": LEANS_RIGHT, "Pi": LEANS_RIGHT, "Pe": LEANS_LEFT, "Pf": LE
 _CLOSERS = {'"': '"', "[": "]", "{": "}", "«": "»", "„": "“", "［": "］", "｛": "｝"}
 
 
-def of_word(form: str) -> int:
+def of_word(form: str, abbreviations: Container[str] = ()) -> int:
     """The traits of a token of the word tokeniser."""
     word = form.lower()
-    traits = _BY_WORD.get(word, 0) | (KNOWN | ABBREVIATION if prose.is_abbreviation(form) else KNOWN)
+    traits = _BY_WORD.get(word, 0) | KNOWN | ABBREVIATION * prose.is_abbreviation(form, abbreviations)
     if not form.isalpha():
         if not prose.is_wordlike(form):
             return traits | _of_mark(form)

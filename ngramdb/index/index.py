@@ -3,6 +3,7 @@
 import mmap
 from typing import Any
 
+from ngramdb.index.cut_words import CutWords
 from ngramdb.index.file import IndexFile
 from ngramdb.kernel.capitals import Capitals
 from ngramdb.kernel.reader import Reader
@@ -29,9 +30,17 @@ class Index:
             self._strings("plain"),
             self.column("plain_ids"),
         )
-        self.reader = Reader(self.vocabulary, self.tokeniser)
+        as_stored = CutWords(self.vocabulary, self.trie) if self.tokeniser.is_prose else self.tokeniser
+        self.reader = Reader(self.vocabulary, as_stored)
         self.spellings = Spellings(self.column("spellings"))
-        self.capitals = Capitals(self.vocabulary)
+        self.capitals = Capitals(
+            self.vocabulary,
+            self._strings("pair"),
+            self.column("pair_words"),
+            self.column("pair_slots"),
+            self._strings("abbreviation"),
+            self.footer["dotless_i"],
+        )
 
     def column(self, name: str) -> Any:
         start, stop, kind = self.footer["columns"][name]

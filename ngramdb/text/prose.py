@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from ngramdb.text.markers import BREAK
 from ngramdb.text.tokenisers import WORD
@@ -41,27 +41,32 @@ def is_ending(token: str) -> bool:
     return bool(regex.match(_ENDINGS, token))
 
 
-def is_abbreviation(form: str) -> bool:
-    """Whether a full stop after this form belongs to it: `Dr`, the initial `J`, `U.S`, `e.g`."""
+def is_abbreviation(form: str, known: Container[str] = ()) -> bool:
+    """Whether a full stop after this form belongs to it: `Dr`, the initial `J`, `U.S`, `e.g`, or one of the
+    forms that a corpus has shown to be abbreviations."""
+    if form in known:
+        return True
     if len(form) == 1:
         return form.isupper() and form != "I"
     return form.lower() in _ABBREVIATIONS or (form[1] == "." and form[0].isalpha() and form[-2] == ".")
 
 
-def at_sentence_start(forms: Sequence[str]) -> bool:
+def at_sentence_start(forms: Sequence[str], abbreviations: Container[str] = ()) -> bool:
     """Whether the word after these forms opens a sentence."""
     at = len(forms) - 1
     while at >= 0 and forms[at] in ENCLOSERS:
         at -= 1
     if at < 0 or forms[at] == BREAK:
         return True
-    return is_ending(forms[at]) and not (forms[at] == "." and at > 0 and is_abbreviation(forms[at - 1]))
+    if forms[at] == "." and at > 0:
+        return not is_abbreviation(forms[at - 1], abbreviations)
+    return is_ending(forms[at])
 
 
 def owns_its_capitals(form: str) -> bool:
     """Whether opening a sentence cannot explain this form's capitals: `NASA`, `iPhone`, `I`, `Dr`."""
     word = form.lower()
-    return form[1:] != word[1:] or word in _PRONOUN or word in _TITLES
+    return form[1:] != form[1:].lower() or word in _PRONOUN or word in _TITLES
 
 
 def is_unspaced(char: str) -> bool:

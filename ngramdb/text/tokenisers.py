@@ -20,14 +20,22 @@ _LOOK_BACK = 16 * MAX_TOKEN
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 GAP = r"\p{Z}\p{Cc}\p{Cf}"
+#: The punctuation that Unicode's Word_Break property calls ALetter: Armenian marks, and Hebrew's geresh.
+LETTER_MARKS = "\u055a\u055b\u055c\u055e\u058a\u05f3"
+#: That which it calls MidLetter, as in `intel·ligent`, less the colons, which mostly part words.
+MID_LETTER = "\u00b7\u055f\u05f4\u2027"
+#: Between two of these, it takes a quote for the mark of an acronym.
+HEBREW = "\u05d0-\u05ea"
 _KANA = r"\p{Katakana}ー"
 _FIRST = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED}{_KANA}]]"
-_RUN = rf"{_FIRST}[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}{_KANA}]]*+"
-_JOINT = r"""
+_RUN = rf"{_FIRST}[[\p{{L}}\p{{N}}\p{{M}}{LETTER_MARKS}]--[{UNSPACED}{_KANA}]]*+"
+_JOINT = rf"""
     ['\-_&@\u200c\u200d]
+  | [{MID_LETTER}] (?<=[\p{{L}}\p{{M}}].) (?=\p{{L}})
+  | " (?<=[{HEBREW}]") (?=[{HEBREW}])
   | (?<=\d) [.,:/] (?=\d)
-  | \. (?: (?<=\b\p{L}\.) (?=\p{L}\b) | (?=(?:com|org|net|edu|gov|io)\b)
-         | (?=[\w.-]{1,64}@\w) | (?<=\w@[\w.-]{1,64}) )
+  | \. (?: (?<=\b\p{{L}}\.) (?=\p{{L}}\b) | (?=(?:com|org|net|edu|gov|io)\b)
+         | (?=[\w.-]{{1,64}}@\w) | (?<=\w@[\w.-]{{1,64}}) )
 """
 # The first line is a short cut for the commonest cases, which the others would split alike.
 # Flags are paired here, because \X counts back to the start of their run for each one.
