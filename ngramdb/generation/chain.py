@@ -1,5 +1,7 @@
 """The generation loop. It takes a batch of texts a token at a time, so their lookups run side by side."""
 
+from itertools import filterfalse
+
 from ngramdb.errors import NgramdbError, UsageError
 from ngramdb.generation.containing import MOST_FAILURES, Containing, Predecessors
 from ngramdb.generation.draft import Draft
@@ -49,6 +51,8 @@ class Chain:
             self._configure(options)
         if text != self.prompt.text:
             self.prompt = Prompt(text, self.index, self.lexicon)
+        if self.min_words > self.limit:
+            self._check_room_for_words()
         self.unwanted_first = self.prompt.unwanted if self.is_one_sentence else 0
         self.seed, self.count, self.texts, self.started = seed, count, [""] * count, 0
         self.active = min(self.count, BATCH)
@@ -61,6 +65,10 @@ class Chain:
     def advance(self) -> bool:
         """Draw for a short while. Returns whether there is more to draw."""
         for _ in range(1 if self.sampler.cuts else 1024):
+            self.sampler.propose(self.drafts, self.active, self.depth)
+            for lane in range(self.active):
+                draft = self.drafts[lane]
+                self.lexicon.ask_for(draft.proposal)
             lane = 0
             while lane < self.active:
                 draft = self.drafts[lane]
@@ -74,8 +82,6 @@ class Chain:
                 self.texts = []
                 return False
             self._move_on()
-            if self.active > 1:
-                self.sampler.prepare(self.drafts, self.active, self.depth)
         return True
 
     def _configure(self, options: Options) -> None:
@@ -96,6 +102,17 @@ class Chain:
         self.novelty = Novelty(self.index) if options.novel and self.trie.order > 1 else None
         self.containing = self._containing(options.containing) if options.containing else None
         self.options = options
+
+    def _check_room_for_words(self) -> None:
+        """A token is at most one word, but for a `whitespace` token in a script that has no spaces."""
+        most, words = count_words(self.prompt.text) + self.limit, self.lexicon.vocabulary.words
+        tokens = range(0 if self.lexicon.is_prose or self.lexicon.spells else words.size)
+        others = filterfalse(str.isascii, map(words.get, reversed(tokens)))
+        if self.min_words > most and not any(count_words(token) > 1 for token in others):
+            raise UsageError(
+                f"min-words cannot be {self.min_words}, as the text ends after {self.limit} more tokens; "
+                f"give {most} or less, or a greater --length"
+            )
 
     def _containing(self, phrase: str) -> Containing:
         if self.predecessors is None:

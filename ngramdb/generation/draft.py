@@ -102,7 +102,7 @@ class Draft(Walker):
 
     def _is_private(self, word: int) -> bool:
         reach = max(REACH, self.lexicon.trie.order)
-        if self.lexicon.is_short_number([*self.tail(reach), word]):
+        if self.lexicon.numbers.is_short([*self.tail(reach), word]):
             return False
         return self.lexicon.numbers.is_private(self._before(), self.lexicon.forms[word])
 
@@ -269,7 +269,7 @@ class Draft(Walker):
                     pieces.append(" ")
                 if self.lexicon.is_prose and not traits & PASSES_CAPITAL:
                     if opens and not traits & RESPELT:
-                        form = self.lexicon.capitals.capitalise(form)
+                        form = self.lexicon.capitalised(form)
                     opens = self.lexicon.ends_sentence(before, traits)
                 elif traits & OPENED and before & (SAYS | COMMA) and form == '"':
                     opens = True

@@ -3,6 +3,8 @@
 from functools import partial
 from itertools import groupby
 
+import cython
+
 from ngramdb.generation.traits import (
     ABBREVIATION,
     BLOCKED,
@@ -10,7 +12,6 @@ from ngramdb.generation.traits import (
     ENDING,
     ENDS_PHRASE,
     GROUP,
-    JOINS_GROUPS,
     KNOWN,
     MARK,
     STOP,
@@ -22,8 +23,6 @@ from ngramdb.generation.traits import (
 from ngramdb.index.index import Index
 from ngramdb.kernel.buffers import small_integers
 from ngramdb.model.allowed import AllowedForms
-from ngramdb.model.numbers import REACH
-from ngramdb.options import MLE
 from ngramdb.text import private
 from ngramdb.text.markers import unescape
 from ngramdb.text.tokenisers import WORD
@@ -36,8 +35,7 @@ class Lexicon:
     """For one thread. It fills as words are met, since a text meets few of them."""
 
     def __init__(self, index: Index, allowed: AllowedForms) -> None:
-        self.trie, self.vocabulary, self.counts = index.trie, index.vocabulary, index.distribution(MLE)
-        self.capitals = index.capitals
+        self.trie, self.vocabulary, self.capitals = index.trie, index.vocabulary, index.capitals
         self.filter, self.numbers = allowed.filter, allowed.numbers
         self.is_filtered = allowed.filter.level != "off"
         self.is_prose, self.spells = index.tokeniser.is_prose, not index.tokeniser.is_spaced
@@ -48,39 +46,29 @@ class Lexicon:
         self.known[self.vocabulary.end] = KNOWN | BOUNDARY
         self.known[self.vocabulary.start] = KNOWN | BOUNDARY | BLOCKED
         self.verdicts: dict[str, int] = {}
+        self.openings: dict[str, str] = {}
 
     def traits(self, word: int) -> int:
         return self.known[word] or self._judge(word)
+
+    def ask_for(self, word: int) -> None:
+        """Start the reading of a word's traits, which will soon be needed."""
+        if cython.compiled and word >= 0:
+            _prefetch(cython.address(self.known[word]))  # type: ignore[name-defined]  # noqa: F821
 
     def form(self, word: int, before: str) -> str:
         """How a word that has been met is written, after the form of the word before it."""
         return self.capitals.after(before, word) or self.forms[word]
 
+    def capitalised(self, form: str) -> str:
+        opening = self.openings.get(form)
+        if opening is None:
+            opening = self.openings[form] = self.capitals.capitalise(form)
+        return opening
+
     def ends_sentence(self, before: int, traits: int) -> bool:
         """Whether a token does, by its traits and those of the token before it."""
         return traits & ENDING != 0 and not (traits & STOP and before & ABBREVIATION)
-
-    def is_short_number(self, ids: list[int]) -> bool:
-        """Whether the last id, with the groups before it and likeliest after it, has too few digits to be
-        private. Most have, and this is far quicker than asking whether it is."""
-        last = len(ids) - 1
-        digits = sum([len(form) for form in self.numbers._usually_before(ids[last])])
-        for at in range(last, -1, -1):
-            if ids[at] < 0:  # a word of the prompt, which could be anything
-                return False
-            if not self.traits(ids[at]) & (GROUP | JOINS_GROUPS):
-                break
-            digits += self._digits(ids[at])
-        for _ in range(REACH):
-            self.counts.move_to(ids)
-            word = self.numbers._commonest(self.counts)
-            if word < 0 or not self.traits(word) & (GROUP | JOINS_GROUPS):
-                break
-            ids, digits = [*ids, word], digits + self._digits(word)
-        return digits < private.LONG_NUMBER
-
-    def _digits(self, word: int) -> int:
-        return len(self.forms[word]) if self.traits(word) & GROUP else 0
 
     def judge_text(self, text: str) -> int:
         """BLOCKED, or else the traits of the end of some text: ENDING, and GROUP if a number could go on."""
@@ -97,7 +85,7 @@ class Lexicon:
             forms = WORD.split(text)
             if any(self.filter.hides(form, 0) for form in {*forms, *text.split()}):
                 return BLOCKED
-            for is_number, parts in groupby(forms, _is_part_of_number):
+            for is_number, parts in groupby(forms, private.is_part_of_number):
                 run, traits = list(parts), GROUP if is_number else 0
                 if is_number and private.is_long_number(run) and not self.filter.allows(" ".join(run)):
                     return BLOCKED
@@ -111,11 +99,7 @@ class Lexicon:
                 traits |= BLOCKED
             if self.filter.ends_phrase(form):
                 traits |= ENDS_PHRASE
-            if not form[:1].isalpha():
-                traits |= GROUP * private.is_group(form) | JOINS_GROUPS * private.joins_groups(form)
+            if not form[:1].isalpha() and private.is_group(form):
+                traits |= GROUP
         self.known[word] = traits
         return traits
-
-
-def _is_part_of_number(form: str) -> bool:
-    return private.is_group(form) or private.joins_groups(form)

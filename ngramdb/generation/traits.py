@@ -11,7 +11,6 @@ from ngramdb.text.tokenisers import WORD
     KNOWN,  # the other bits are worked out
     BLOCKED,
     GROUP,  # digits that can be part of a private number
-    JOINS_GROUPS,
     ENDS_PHRASE,  # the last word of a blocked phrase
     BOUNDARY,  # a marker
     SPACE,
@@ -38,7 +37,7 @@ from ngramdb.text.tokenisers import WORD
     # These belong to a token's place in a text.
     OPENED,  # it opened a quote or a bracket
     RESPELT,
-) = (1 << bit for bit in range(29))
+) = (1 << bit for bit in range(28))
 
 #: Two marks of one of these kinds would be read as one token if nothing parted them.
 RUNS = DOTS | EXCLAMATIONS | QUESTIONS

@@ -13,6 +13,7 @@ cdef double _RARE, _UNIT
 cdef class Walker:
     cdef int64_t[12] contexts
     cdef uint64_t state
+    cdef int64_t proposal
 
     cdef void start_stream(self, uint64_t seed, uint64_t number) noexcept
     cdef double random(self) noexcept
@@ -31,16 +32,18 @@ cdef class Sampler:
     cdef list layers
     cdef _Likeliest search
     cdef Tables tables
-    cdef int64_t[::1] depths, firsts, keys
+    cdef int64_t[64] depths, nodes, firsts, sizes
     cdef int64_t top_k
     cdef double exponent, top_p
     cdef bint mixes_layers, cuts, is_listed
 
     cdef reshape(self, double temperature, int64_t top_k, double top_p)
     @cython.locals(walker=Walker)
-    cdef prepare(self, list walkers, int64_t count, int64_t longest)
-    @cython.locals(is_used=bint)
+    cdef propose(self, list walkers, int64_t count, int64_t longest)
+    cdef int64_t _proposal(self, Walker walker, int64_t depth, int64_t first, int64_t size) except -2
     cdef int64_t draw(self, Walker walker, int64_t longest, int64_t shortest) except -2
+    @cython.locals(is_used=bint)
+    cdef bint _weigh(self, Walker walker, int64_t depth) noexcept
     cdef int64_t choose(self, Walker walker, int64_t depth, int64_t node, list words, list counts) except -2
     cdef int64_t _draw(self, Walker walker, int64_t depth) except -2
     @cython.locals(word=int64_t)

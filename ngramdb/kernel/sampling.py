@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from math import inf, log
 
-from ngramdb.kernel.buffers import integers
 from ngramdb.kernel.layers import TrieLayer
 from ngramdb.kernel.search import Search
 from ngramdb.kernel.smoothing import Distribution
 from ngramdb.kernel.tables import Tables
 
-#: How many walkers can be prepared for at once.
+#: How many walkers can get proposals at once.
 BATCH = 64
 #: A context with more children than this gets a table.
 _SCANNED = 16
@@ -38,6 +37,8 @@ class Walker:
         #: The node of the context's ending at each depth, or -1.
         self.contexts = [0] + [-1] * 11
         self.state = 0
+        #: A word drawn for the context, yet to be allowed, or -1.
+        self.proposal = -1
 
     def start_stream(self, seed: int, number: int) -> None:
         self.state = _mixed((_mixed(seed) + number) & _MASK)
@@ -71,8 +72,8 @@ class Sampler:
         self.layers = [TrieLayer(distribution, depth) for depth in range(self.trie.order)]
         self.search = _Likeliest()
         self.search.sums = self.distribution.interpolates
-        self.tables = Tables(self.trie.size(self.trie.order))
-        self.depths, self.firsts, self.keys = integers(BATCH), integers(BATCH), integers(BATCH)
+        self.tables = Tables(self.trie.size(self.trie.order), self.trie.size(1))
+        self.depths, self.nodes, self.firsts, self.sizes = [0] * BATCH, [0] * BATCH, [0] * BATCH, [0] * BATCH
         self.reshape(1.0, 0, 1.0)
 
     def reshape(self, temperature: float, top_k: int, top_p: float) -> None:
@@ -84,48 +85,68 @@ class Sampler:
         self.cuts = self.top_k > 0 or top_p < 1
         self.is_listed = self.cuts or (exponent != 1 and self.distribution.is_mle)
 
-    def prepare(self, walkers: Sequence[Walker], count: int, longest: int) -> None:
-        """Read ahead what some walkers' draws will read. Each loop is short, and its reads do not depend
-        on one another, so the processor waits for their memory all at once."""
+    def propose(self, walkers: Sequence[Walker], count: int, longest: int) -> None:
+        """Make the first try of each walker's draw. Each loop asks for the memory that the next one reads,
+        so the processor waits for all the walkers' memory at once."""
         for lane in range(count):
             walker, depth = walkers[lane], longest
             while walker.contexts[depth] < 0:
                 depth -= 1
-            self.depths[lane], self.keys[lane] = depth, walker.contexts[depth]
+            self.depths[lane], self.nodes[lane] = depth, walker.contexts[depth]
             self.trie.ask_for_record(depth, walker.contexts[depth])
         for lane in range(count):
-            depth, node = self.depths[lane], self.keys[lane]
+            depth, node = self.depths[lane], self.nodes[lane]
             first, stop = self.trie.span(depth, node)
-            self.keys[lane] = _key(_LAYER, depth, node) if stop - first > _SCANNED else first - stop
-            self.firsts[lane] = first
-            self.trie.ask_for_word(depth + 1, first)
-            if stop - first > 1:
-                self.trie.ask_for_flags(depth + 1, first)
+            self.firsts[lane], self.sizes[lane] = first, stop - first
+            if stop - first > _SCANNED:
+                self.tables.ask_for_table(_key(_LAYER, depth, node))
+            else:
+                self.trie.ask_for_word(depth + 1, first)
+                if stop - first > 1:
+                    self.trie.ask_for_flags(depth + 1, first)
+                    self.trie.ask_for_stats(depth, node)
         for lane in range(count):
-            if self.keys[lane] >= 0:
-                self.tables.touch(self.keys[lane])
-        for lane in range(count):
-            if self.keys[lane] < -1:
+            if self.sizes[lane] > _SCANNED:
+                walker, key = walkers[lane], _key(_LAYER, self.depths[lane], self.nodes[lane])
+                self.tables.ask_for_entry(key, _fraction((walker.state + _STEP) & _MASK))
+            elif self.sizes[lane] > 1:
                 self.trie.ask_for_record(self.depths[lane] + 1, self.firsts[lane])
-            elif self.keys[lane] >= 0:
-                walker, table = walkers[lane], self.tables.find(self.keys[lane])
-                if table >= 0:
-                    self.tables.draw(table, _fraction((walker.state + _STEP) & _MASK))
+        for lane in range(count):
+            walker = walkers[lane]
+            walker.proposal = self._proposal(walker, self.depths[lane], self.firsts[lane], self.sizes[lane])
+
+    def _proposal(self, walker: Walker, depth: int, first: int, size: int) -> int:
+        """The plain counts need no weighing where there is one next word, or a table of them."""
+        if self.is_listed or self.exponent != 1:
+            return -1
+        if self.distribution.is_mle and size == 1:
+            return self.trie.word(depth + 1, first)
+        if self.distribution.is_mle and size > _SCANNED:
+            table = self.tables.find(_key(_LAYER, depth, walker.contexts[depth]))
+            if table < 0 and self._weigh(walker, depth):
+                table = self._layer_table(depth)
+            return self.tables.draw(table, walker.random()) if table >= 0 else -1
+        return self._from_layers(walker) if self._weigh(walker, depth) else -1
 
     def draw(self, walker: Walker, longest: int, shortest: int) -> int:
         """An allowed word, or -1. A context that has none backs off, from one depth down to another."""
+        word, walker.proposal = walker.proposal, -1
+        if word >= 0 and walker.allows(word):
+            return word
         for depth in range(longest, shortest - 1, -1):
-            if walker.contexts[depth] < 0:
-                continue
-            for other in range(self.trie.order):
-                is_used = other == depth or (other < depth and self.mixes_layers)
-                self.distribution.contexts[other] = walker.contexts[other] if is_used else -1
-            self.distribution.weigh(1.0)
-            if self.distribution.longest == depth:
+            if walker.contexts[depth] >= 0 and self._weigh(walker, depth):
                 word = self._draw(walker, depth)
                 if word >= 0:
                     return word
         return -1
+
+    def _weigh(self, walker: Walker, depth: int) -> bool:
+        """Move the distribution to an ending of a walker's context. Returns whether any word follows it."""
+        for other in range(self.trie.order):
+            is_used = other == depth or (other < depth and self.mixes_layers)
+            self.distribution.contexts[other] = walker.contexts[other] if is_used else -1
+        self.distribution.weigh(1.0)
+        return self.distribution.longest == depth
 
     def choose(self, walker: Walker, depth: int, node: int, words: list[int], counts: list[float]) -> int:
         """`draw` from some words with counts, which are always the same for this node."""
@@ -141,7 +162,8 @@ class Sampler:
 
     def _draw(self, walker: Walker, depth: int) -> int:
         table = self._shaped_table(walker, depth) if self.is_listed else -1
-        for _ in range(_REFUSALS):
+        size = self.distribution.stop[depth] - self.distribution.first[depth]
+        for _ in range(min(size - 1, _REFUSALS) if self.distribution.is_mle and not self.cuts else _REFUSALS):
             if self.is_listed:
                 word = self.tables.draw(table, walker.random())
             else:
@@ -154,14 +176,10 @@ class Sampler:
     def _from_layers(self, walker: Walker) -> int:
         """A random number is spent on the layers' terms in turn, and what is left picks any word.
         It misses, with -1, on a share that was pruned, or that a longer layer's word does not get."""
-        longest = self.distribution.longest
-        first = self.distribution.first[longest]
-        if self.distribution.is_mle and self.distribution.stop[longest] == first + 1:
-            return self.trie.word(longest + 1, first)
         left = walker.random() * self._mass()
         if self.distribution.is_additive and left > 1:
             return self._any_word(walker)
-        for depth in range(longest, -1, -1):
+        for depth in range(self.distribution.longest, -1, -1):
             first, stop, word = self.distribution.first[depth], self.distribution.stop[depth], -1
             if stop - first > _SCANNED:
                 table = self._layer_table(depth)

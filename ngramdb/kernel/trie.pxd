@@ -29,7 +29,8 @@ cdef class Trie:
     cdef (int64_t, int64_t) span(self, int64_t n, int64_t node) noexcept nogil
     cdef void ask_for_word(self, int64_t n, int64_t node) noexcept nogil
     cdef void ask_for_flags(self, int64_t n, int64_t node) noexcept nogil
-    cdef void ask_for_record(self, int64_t n, int64_t node) noexcept nogil
+    cdef int64_t ask_for_record(self, int64_t n, int64_t node) noexcept nogil
+    cdef void ask_for_stats(self, int64_t n, int64_t node) noexcept nogil
     cdef int64_t ranked(self, int64_t n, int64_t at) noexcept nogil
     cdef int64_t seek(self, int64_t n, int64_t first, int64_t stop, int64_t word) noexcept nogil
     cdef int64_t among(self, int64_t n, int64_t first, int64_t stop, int64_t word) noexcept nogil
@@ -52,6 +53,7 @@ cdef class Trie:
     cdef inline int64_t _stat(self, int64_t n, int64_t stats, int64_t column) noexcept nogil
     cdef inline int64_t _word(self, int64_t n, int64_t node) noexcept nogil
     cdef inline int64_t _record(self, int64_t n, int64_t listed) noexcept nogil
+    cdef inline (int64_t, int64_t) _span(self, int64_t n, int64_t node, int64_t listed) noexcept nogil
     cdef inline int64_t _start(self, int64_t n, int64_t node, int64_t listed) noexcept nogil
     cdef inline int64_t _is_listed(self, int64_t n, int64_t node) noexcept nogil
     cdef inline uint64_t _flags(self, int64_t n, int64_t node) noexcept nogil

@@ -104,8 +104,7 @@ class Trie:
 
     def span(self, n: int, node: int) -> tuple[int, int]:
         """Where a node's children start and stop."""
-        listed = self._listed_before(n, node)
-        return self._start(n, node, listed), self._start(n, node + 1, listed + self._is_listed(n, node))
+        return self._span(n, node, self._listed_before(n, node))
 
     def ranked(self, n: int, at: int) -> int:
         """An entry of the rankings of level n's contexts: a child's place among its siblings."""
@@ -153,10 +152,10 @@ class Trie:
                 found[at], pairs[used], firsts[used], sought[used] = -1, at, nodes[at], words[at]
                 used += nodes[at] >= 0 and words[at] >= 0
                 at += 1
+            for lane in range(used):  # a C compiler would drop this loop if its result went unused
+                sizes[lane] = self.ask_for_record(n, firsts[lane])
             for lane in range(used):
-                self.ask_for_record(n, firsts[lane])
-            for lane in range(used):
-                first, stop = self.span(n, firsts[lane])
+                first, stop = self._span(n, firsts[lane], sizes[lane])
                 firsts[lane], sizes[lane], stops[lane] = first, stop - first, stop
                 self.ask_for_word(n + 1, first + ((stop - first) >> 1))
             unfinished = 0
@@ -179,14 +178,20 @@ class Trie:
                 self.ask_for_flags(n + 1, node)
 
     def ask_for_word(self, n: int, node: int) -> None:
-        """This and the next two start the reading of memory that will soon be needed."""
+        """This and the next three start the reading of memory that will soon be needed."""
         self._ask_for(self.words_at[n] + node * self.word_width)
 
     def ask_for_flags(self, n: int, node: int) -> None:
         self._ask_for(self.flags_at[n] + 2 * node)
 
-    def ask_for_record(self, n: int, node: int) -> None:
-        self._ask_for(self._record(n, self._listed_before(n, node)))
+    def ask_for_record(self, n: int, node: int) -> int:
+        """Returns the record's number."""
+        listed = self._listed_before(n, node)
+        self._ask_for(self._record(n, listed))
+        return listed
+
+    def ask_for_stats(self, n: int, node: int) -> None:
+        self._ask_for(self.stats(n, node))
 
     def find(self, ids: Sequence[int]) -> int:
         """The node of an n-gram, or -1."""
@@ -232,6 +237,9 @@ class Trie:
 
     def _record(self, n: int, listed: int) -> int:
         return self.records_at[n] + listed * (self.sum_width[n] + self.row_width[n])
+
+    def _span(self, n: int, node: int, listed: int) -> tuple[int, int]:
+        return self._start(n, node, listed), self._start(n, node + 1, listed + self._is_listed(n, node))
 
     def _start(self, n: int, node: int, listed: int) -> int:
         first = node - listed + self._read(self._record(n, listed), self.sum_width[n])

@@ -5,8 +5,6 @@ make a private number with it.
 """
 
 from ngramdb.index.index import Index
-from ngramdb.kernel.smoothing import Distribution
-from ngramdb.options import MLE
 from ngramdb.text import private
 from ngramdb.text.filter import WordFilter
 
@@ -14,63 +12,107 @@ from ngramdb.text.filter import WordFilter
 REACH = 8
 #: A context with more next words than this leads to none in particular.
 _MOST_FOLLOWERS = 2_000
+#: The commonest next word is remembered for a context with more than this.
+_FEW_FOLLOWERS = 16
 
 
 class GroupedNumbers:
+    """Threads may share one."""
+
     def __init__(self, index: Index, word_filter: WordFilter) -> None:
-        self.index, self.filter = index, word_filter
-        self.trie, self.vocabulary = index.trie, index.vocabulary
+        self.trie, self.vocabulary, self.filter = index.trie, index.vocabulary, word_filter
+        #: The words that start with a letter of ASCII, which are no part of a number.
+        self.a, self.after_z = (
+            index.vocabulary.words.starting("a")[0],
+            index.vocabulary.words.starting("z")[1],
+        )
         #: The group, with any mark after it, that a group mostly follows. Found when first needed.
         self.usual_before: dict[int, list[int]] | None = None
+        self.digits: dict[int, int] = {}
+        self.commonest: dict[tuple[int, int], int] = {}
 
     def is_private(self, before: list[str], form: str) -> bool:
         """Whether a token would be part of a private number after some words, which end with the nearest."""
         if self.filter.level == "off" or not private.is_group(form) or self.filter.allows(form):
             return False
         first = len(before)
-        while first > max(0, len(before) - REACH) and _is_part(before[first - 1]):
+        while first > max(0, len(before) - REACH) and private.is_part_of_number(before[first - 1]):
             first -= 1
         ids = [self.vocabulary.id(word) for word in (*before, form)]
-        after = self._likeliest_after(ids)
+        after = self._spelt(self._likeliest_after(ids))
         return any(
             private.is_long_number([*start, form, *after[:length]])
-            for start in (before[first:], self._usually_before(ids[len(ids) - 1]))
+            for start in (before[first:], self._spelt(self._usually_before(ids[len(ids) - 1])))
             for length in range(len(after) + 1)
         )
 
-    def _likeliest_after(self, ids: list[int]) -> list[str]:
-        distribution, after = self.index.distribution(MLE), list[str]()
-        while len(after) < REACH:
-            distribution.move_to(ids)
-            word = self._commonest(distribution)
-            if word < 0 or not _is_part(self.vocabulary.words.get(word)):
+    def is_short(self, ids: list[int]) -> bool:
+        """Whether the last id, with the groups around it, has too few digits to be private. Most have, and
+        this is far quicker than `is_private`."""
+        digits = 0
+        for word in reversed(ids):
+            if word < 0:  # an unknown word could be anything
+                return False
+            if self._digits(word) < 0:
                 break
-            after.append(self.vocabulary.words.get(word))
-            ids = [*ids, word]
+            digits += self._digits(word)
+        for word in self._usually_before(ids[len(ids) - 1]) + self._likeliest_after(ids):
+            digits += self._digits(word)
+        return digits < private.LONG_NUMBER
+
+    def _digits(self, word: int) -> int:
+        """How many a word adds to a number, or -1 if it can be no part of one."""
+        if word < 0 or self.a <= word < self.after_z:
+            return -1
+        if word not in self.digits:
+            form = self.vocabulary.words.get(word)
+            self.digits[word] = private.most_digits(form) if private.is_part_of_number(form) else -1
+        return self.digits[word]
+
+    def _spelt(self, ids: list[int]) -> list[str]:
+        return [self.vocabulary.words.get(word) for word in ids]
+
+    def _likeliest_after(self, ids: list[int]) -> list[int]:
+        after: list[int] = []
+        while len(after) < REACH:
+            word = self._likeliest_next(ids + after)
+            if self._digits(word) < 0:
+                break
+            after.append(word)
         return after
 
-    def _commonest(self, distribution: Distribution) -> int:
-        depth, best, greatest = distribution.longest, -1, 0
-        if depth > 0 and distribution.stop[depth] - distribution.first[depth] <= _MOST_FOLLOWERS:
-            for node in range(distribution.first[depth], distribution.stop[depth]):
-                count = distribution.value(depth, node)
-                word = self.trie.word(depth + 1, node)
-                # Of equally common words, a number wins.
-                if count > greatest or (count == greatest and _is_part(self.vocabulary.words.get(word))):
-                    best, greatest = word, count
+    def _likeliest_next(self, ids: list[int]) -> int:
+        """By the longest ending that any word follows, or -1."""
+        for depth in range(min(len(ids), self.trie.order - 1), 0, -1):
+            node = self.trie.find(ids[len(ids) - depth :])
+            first, stop = self.trie.span(depth, node) if node >= 0 else (0, 0)
+            if stop - first > _FEW_FOLLOWERS:
+                if (depth, node) not in self.commonest:
+                    self.commonest[depth, node] = self._commonest(depth + 1, first, stop)
+                return self.commonest[depth, node]
+            if stop > first:
+                return self._commonest(depth + 1, first, stop)
+        return -1
+
+    def _commonest(self, n: int, first: int, stop: int) -> int:
+        best, greatest = -1, 0
+        for node in range(first, stop if stop - first <= _MOST_FOLLOWERS else first):
+            count, word = self.trie.value(n, node, False), self.trie.word(n, node)
+            if count > greatest or (count == greatest and self._digits(word) >= 0):  # a number wins a tie
+                best, greatest = word, count
         return best
 
-    def _usually_before(self, word: int) -> list[str]:
+    def _usually_before(self, word: int) -> list[int]:
         if self.usual_before is None:
             self.usual_before = self._find_usual_before()
         ids: list[int] = []
         while word in self.usual_before and len(ids) < REACH:
             ids[:0] = self.usual_before[word]
             word = ids[0]
-        forms = [self.vocabulary.words.get(each) for each in ids]
-        while not all(map(_is_part, forms)):
-            del forms[0]
-        return forms
+        first = len(ids)
+        while first > 0 and self._digits(ids[first - 1]) >= 0:
+            first -= 1
+        return ids[first:]
 
     def _find_usual_before(self) -> dict[int, list[int]]:
         """The digits and the marks that join groups lie together in the vocabulary, from `(` to `9`."""
@@ -94,7 +136,3 @@ class GroupedNumbers:
     def _is_usual(self, n: int, node: int) -> bool:
         """Whether an n-gram accounts for half of its last word's count."""
         return 2 * self.trie.value(n, node, False) >= self.trie.value(1, self.trie.word(n, node), False)
-
-
-def _is_part(form: str) -> bool:
-    return private.is_group(form) or private.joins_groups(form)

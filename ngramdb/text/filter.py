@@ -1,8 +1,8 @@
 """The word filter. It decides what may be offered, and never touches a count or what the user typed."""
 
+import fnmatch
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
@@ -81,18 +81,20 @@ class _Entries:
     def __init__(self, entries: set[str]) -> None:
         self.words = entries
         patterns = [entry for entry in entries if "*" in entry and is_pattern(entry)]
-        self._globs = [re.sub(r"[?[]", r"[\g<0>]", pattern) for pattern in patterns]
-        #: A word can match a pattern only if it holds the longest literal piece of it.
-        self.stems = {re.escape(max(pattern.split("*"), key=len)) for pattern in patterns}
+        #: Each pattern's longest literal piece, which a word must hold to match it, and its glob.
+        self._globs = [
+            (max(each.split("*"), key=len), re.sub(r"[?[]", r"[\g<0>]", each)) for each in patterns
+        ]
+        self.stems = {re.escape(stem) for stem, _ in self._globs}
 
     def match(self, words: set[str], allowed: Iterable[str] = ()) -> bool:
         """A pattern that matches an `allowed` part, as `x` in `x's`, must not find it again in the whole."""
-        return not self.words.isdisjoint(words) or any(
-            fnmatchcase(word, glob)
-            and (word.isalnum() or not any(fnmatchcase(part, glob) for part in allowed))
-            for glob in self._globs
-            for word in words
-        )
+        for stem, glob in self._globs:
+            for word in words:
+                is_match = stem in word and fnmatch.fnmatchcase(word, glob)
+                if is_match and (word.isalnum() or not fnmatch.filter(allowed, glob)):
+                    return True
+        return not self.words.isdisjoint(words)
 
 
 class WordFilter:
@@ -137,7 +139,7 @@ class WordFilter:
     def blocks_after(self, before: Sequence[str], form: str) -> bool:
         """Whether this word would end a blocked phrase, after some tokens."""
         phrases = self._phrases.get(key(form), ())
-        return any(list(map(key, before[-len(words) :])) == words for words in phrases)
+        return any(list(map(key, before[max(0, len(before) - len(words)) :])) == words for words in phrases)
 
     def allows(self, form: str) -> bool:
         """Whether the user allowed this token. A number in groups is allowed whole, and group by group."""
@@ -150,8 +152,8 @@ class WordFilter:
     def blocks(self, form: str) -> bool:
         """Whether a list, or the user, names this token or a word inside it."""
         word = key(form)
-        has_stem = self._find_stem(word)
-        if not has_stem and word.isalnum() and word not in self._named and not _STRETCHED.search(word):
+        has_stem, is_stretched = self._find_stem(word), _is_stretched(word)
+        if not has_stem and word.isalnum() and word not in self._named and not is_stretched:
             return False
         allowed = self._allowed.words
         if word in allowed:
@@ -161,12 +163,19 @@ class WordFilter:
         found -= allowed
         if self._own.match(found, allowed_parts):
             return True
-        if _STRETCHED.search(word):  # `daaamn` is `damn`, and `asssss` is `ass`
+        if is_stretched:  # `daaamn` is `damn`, and `asssss` is `ass`
             found |= {_STRETCHED.sub(kept, part) for part in found for kept in (r"\1", r"\1\1")}
             found -= allowed
         elif not has_stem and self._named.isdisjoint(found):
             return False
         return self._listed.match(found, allowed_parts) and not self._allowed.match({word})
+
+
+def _is_stretched(word: str) -> bool:
+    for at in range(2, len(word)):
+        if word[at] == word[at - 1] == word[at - 2]:
+            return bool(_STRETCHED.search(word))
+    return False
 
 
 def _tokens(phrase: str) -> list[str]:
