@@ -127,7 +127,7 @@ def test_an_error_late_in_a_stream_is_ours(store):
 def test_completions_gives_the_rows_that_predict_uses(build):
     store = build("η οδος είναι\nwe won't go\nyes, we can\nin the U.S. today\n我去北京")
     for phrase in ("Η ΟΔΟΣ", "we won‘t", "yes, we", "the U.S.", "我去", "far back\nWe"):
-        best = store.predict(phrase, 1)[0]
+        best = store.predict(phrase, 1, capitals=False)[0]
         with duckdb.connect(store.path, read_only=True) as client:
             rows = client.execute("FROM completions(?)", [phrase]).fetchall()
         assert rows == [(best.word.lower(), best.count, best.context_count, best.ratio)], phrase

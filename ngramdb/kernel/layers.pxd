@@ -22,4 +22,5 @@ cdef class TrieLayer(Layer):
     cdef double term(self, int64_t word) except -1
     cdef begin(self, int64_t first, int64_t stop)
     cdef advance(self)
+    cdef void _ask_ahead(self) noexcept
     cdef _stand_on(self, int64_t node, int64_t value)

@@ -36,7 +36,11 @@ class TrieLayer(Layer):
 
     def term(self, word: int) -> float:
         node = self.distribution.node(self.depth, word)
-        return self.distribution.term(self.depth, self.distribution.value(self.depth, node))
+        return (
+            self.distribution.term(self.depth, self.distribution.value(self.depth, node))
+            if node >= 0
+            else 0.0
+        )
 
     def begin(self, first: int, stop: int) -> None:
         depth, adjusted = self.depth, self.distribution.interpolates
@@ -72,6 +76,7 @@ class TrieLayer(Layer):
             node = self.distribution.first[depth] + self.trie.ranked(depth, self.rank)
             self.rank += 1
             if self.first <= node < self.stop:
+                self._ask_ahead()
                 return self._stand_on(node, self.distribution.value(depth, node))
         while self.single < self.stop:
             self.single += 1
@@ -79,6 +84,14 @@ class TrieLayer(Layer):
                 return self._stand_on(self.single - 1, 1)
         self.word, self.head = -1, 0.0
         return None
+
+    def _ask_ahead(self) -> None:
+        """For the memory of the word after next in the ranking, which may lie anywhere among its siblings."""
+        node = self.distribution.first[self.depth] + self.trie.ranked(self.depth, self.rank + 1)
+        self.trie.ask_for_word(self.depth + 1, node)
+        self.trie.ask_for_flags(self.depth + 1, node)
+        node = self.distribution.first[self.depth] + self.trie.ranked(self.depth, self.rank)
+        self.trie.ask_for_record(self.depth + 1, node)
 
     def _stand_on(self, node: int, value: int) -> None:
         self.word, self.head = self.trie.word(self.depth + 1, node), self.distribution.term(self.depth, value)

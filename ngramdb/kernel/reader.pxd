@@ -19,7 +19,7 @@ cdef class Reader:
     cdef readonly bint is_prose, is_spaced
     cdef dict forms, ids
 
-    @cython.locals(is_letters=bint)
+    @cython.locals(is_letters=bint, char=Py_UCS4, forms=list)
     cpdef list tail(self, str text, int64_t count)
     @cython.locals(last=str, letter=str, typed=str)
     cpdef tuple unfinished(self, str text)

@@ -43,22 +43,27 @@ class Reader:
         forms: list[str] = []
         at, limit = len(text), max(0, len(text) - _LOOK_BACK)
         while len(forms) < count:
-            stop = at
-            if at == limit or text[at - 1] == "\n":
-                forms.insert(0, BREAK)
+            char = text[at - 1] if at > limit else "\n"
+            if char == "\n":
+                forms.append(BREAK)
                 break
-            at -= 1
+            stop, at = at, at - 1
             if not self.is_spaced:
-                forms.insert(0, text[at:stop])
-            elif not text[at].isspace():
-                is_letters = _is_letter(ord(text[at]))
-                while at > limit and not text[at - 1].isspace():
+                forms.append(text[at:stop])
+            elif not char.isspace():
+                is_letters = _is_letter(ord(char))
+                while at > limit:
+                    char = text[at - 1]
+                    if not _is_letter(ord(char)):
+                        if char.isspace():
+                            break
+                        is_letters = False
                     at -= 1
-                    is_letters = is_letters and _is_letter(ord(text[at]))
                 if is_letters and stop - at <= _LONGEST:
-                    forms.insert(0, text[at:stop])
+                    forms.append(text[at:stop])
                 else:
-                    forms[:0] = self.split(text[at:stop])
+                    forms += reversed(self.split(text[at:stop]))
+        forms.reverse()
         return forms
 
     def unfinished(self, text: str) -> tuple[str, str]:

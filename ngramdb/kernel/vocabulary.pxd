@@ -18,12 +18,14 @@ cdef class Strings:
 cdef class Vocabulary:
     cdef readonly Strings words, forms, plain
     cdef const int32_t[::1] slots, plain_ids
+    cdef dict short_prefixes
     cdef readonly int64_t size, start, end
 
     cpdef int64_t id(self, str word) except -2
     cdef int64_t find(self, bytes text, int64_t first, int64_t stop) except -2
     cpdef str form(self, int64_t word)
-    cpdef list spelt_plainly(self, str prefix, int64_t first, int64_t stop)
+    @cython.locals(first=int64_t, stop=int64_t, low=int64_t, high=int64_t)
+    cpdef tuple matching(self, str prefix, str bare)
 
 cpdef fill_slots(Strings words, int32_t[::1] slots)
 cdef int64_t _hashed(int64_t code, uint8_t byte) noexcept nogil

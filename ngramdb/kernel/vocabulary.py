@@ -4,6 +4,9 @@ import cython
 
 from ngramdb.text.markers import END, START
 
+#: The longest prefix whose words are kept, and how many are.
+_SHORT, _KEPT = 3, 10_000
+
 
 class Strings:
     """A column of UTF-8 strings, end to end, and where each one starts."""
@@ -57,6 +60,7 @@ class Vocabulary:
         self.words, self.slots, self.forms = words, slots, forms
         self.plain, self.plain_ids = plain, plain_ids
         self.size = words.size
+        self.short_prefixes: dict[str, tuple[int, int, list[int]]] = {}
         self.start, self.end = self.id(START), self.id(END)
 
     def id(self, word: str) -> int:
@@ -81,10 +85,19 @@ class Vocabulary:
     def form(self, word: int) -> str:
         return self.forms.get(word) or self.words.get(word)
 
-    def spelt_plainly(self, prefix: str, first: int, stop: int) -> list[int]:
-        """The words, outside a range of ids, that start with a prefix once their marks are left out."""
-        low, high = self.plain.starting(prefix)
-        return [self.plain_ids[at] for at in range(low, high) if not first <= self.plain_ids[at] < stop]
+    def matching(self, prefix: str, bare: str) -> tuple[int, int, list[int]]:
+        """The range of the words with a prefix, and the others that start as `bare` once their marks are
+        left out. The few short prefixes are asked for most, so their answers are kept."""
+        found = self.short_prefixes.get(prefix)
+        if found is None:
+            first, stop = self.words.starting(prefix)
+            low, high = self.plain.starting(bare)
+            ids = [self.plain_ids[at] for at in range(low, high if bare else low)]
+            others = [word for word in ids if not first <= word < stop]
+            found = first, stop, others
+            if len(prefix) <= _SHORT and len(self.short_prefixes) < _KEPT:
+                self.short_prefixes[prefix] = found
+        return found
 
 
 def fill_slots(words: Strings, slots: "memoryview[int]") -> None:

@@ -5,7 +5,7 @@ cdef int64_t _BILLION, _SETTLED, _INODE_BITS
 
 @cython.final
 cdef class Watch:
-    cdef bytes folder
+    cdef object folder
     cdef int64_t folder_time
     cdef list files, missing
     cdef int64_t[24] seen

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
+from os import close as _close
 from pathlib import Path
 from time import time_ns
 
@@ -19,7 +21,9 @@ _INODE_BITS = 2**63 - 1
 class Watch:
     def __init__(self, folder: Path, paths: Sequence[Path]) -> None:
         """A file that is missing from the folder is looked for only when the folder itself has changed."""
-        self.folder, self.folder_time = os.fsencode(folder), -1
+        self.folder, self.folder_time = -1, -1
+        with suppress(OSError):
+            self.folder = os.open(folder, os.O_RDONLY)
         self.files: list[bytes | int] = []
         self.missing: list[bytes] = []
         self.seen = [0] * 24
@@ -27,10 +31,14 @@ class Watch:
             try:
                 self.add(os.fsencode(path), path.stat())
             except OSError:
-                if path.parent == folder:
+                if path.parent == folder and self.folder >= 0:
                     self.missing.append(os.fsencode(path))
                 else:
                     self.add(os.fsencode(path), None)
+
+    def __del__(self) -> None:
+        if self.folder >= 0:
+            _close(self.folder)
 
     def add(self, file: bytes | int, status: os.stat_result | None) -> None:
         """Watch a path, or an open file's descriptor, for a change from some state."""

@@ -19,7 +19,7 @@ cdef class Misspellings(EditSearch):
     cdef Learned learned
     cdef Verdicts verdicts
     cdef str spelling
-    cdef int64_t total, word, count, best, cost
+    cdef int64_t total, most_count, word, count, best, cost
 
     cpdef tuple of_word(self, int64_t word)
     cpdef tuple of_spelling(self, str spelling, int64_t word)

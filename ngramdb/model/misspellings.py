@@ -41,13 +41,15 @@ class Misspellings(EditSearch):
         self.first_letter *= 4  # a word that differs there is seldom the same word
         self.trie, self.candidates, self.learned = index.trie, index.spellings, learned
         self.verdicts, self.total = verdicts, max(index.trie.total_count(), 1)
+        self.most_count = 3 + int(_MOST_SHARE * self.total)
 
     def of_word(self, word: int) -> tuple[int, int] | None:
         """The word that a word of the store or of learned text misspells, and the edits' cost."""
         is_stored = word < len(self.verdicts.is_right)
         if is_stored and self.verdicts.is_right[word]:
             return None
-        meant = self.of_spelling(self.learned.word(word), word)
+        is_common = is_stored and self.trie.value(1, word, False) > self.most_count
+        meant = None if is_common else self.of_spelling(self.learned.word(word), word)
         if meant is None and is_stored:
             self.verdicts.is_right[word] = 1
         return meant
@@ -55,7 +57,7 @@ class Misspellings(EditSearch):
     def of_spelling(self, spelling: str, word: int) -> tuple[int, int] | None:
         """`word` is its id, or -1."""
         count = self.trie.value(1, word, False) if 0 <= word < self.trie.sizes[1] else 0
-        if len(spelling) < _SHORTEST or count > 3 + _MOST_SHARE * self.total or not spelling.isalpha():
+        if len(spelling) < _SHORTEST or not spelling.isalpha():
             return None
         key = spelling if word < 0 else f" {spelling}"
         if key in self.verdicts.meant:

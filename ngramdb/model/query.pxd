@@ -28,6 +28,8 @@ cdef class Query(Search):
     cdef readonly str text, typed, replaces, prefix, marked
     cdef readonly bint personal, capitals, opens_sentence, is_shouting, expects_name, expects_lower_case, mends
     cdef readonly double store_share
+    cdef str spelt
+    cdef int64_t spelt_depth
 
     cpdef move_to(self, str text, bint personal, bint capitals)
     cdef _add_to_context(self, str form)

@@ -53,6 +53,7 @@ class Query(Search):
         #: The last words, and their ids.
         self.context: list[str] = []
         self.ids: list[int] = []
+        self.spelt, self.spelt_depth = "", 0
         for at in range(max(0, len(self.forms) - length), len(self.forms)):
             self._add_to_context(self.forms[at])
         self.begin_word("", "")
@@ -112,13 +113,13 @@ class Query(Search):
 
     def bring_in_matches(self, prefix: str) -> None:
         """The words that start with a prefix, or would if their marks had been typed."""
-        first, stop = self.vocabulary.words.starting(prefix)
-        self.among(first, stop)
         bare = plain(prefix) if not prefix.isascii() or "'" in prefix else prefix
+        first, stop, others = self.vocabulary.matching(prefix, bare)
+        self.among(first, stop)
         #: A prefix with marks, which the further words must have too.
         self.marked = prefix if bare != prefix else ""
         if bare:
-            self._among_runs(self.vocabulary.spelt_plainly(bare, first, stop))
+            self._among_runs(others)
             if self.marked:
                 first, stop = self.vocabulary.words.starting(bare)
                 if could_be(bare, prefix):
@@ -242,5 +243,9 @@ class Query(Search):
         return Suggestion(written, score, context, count, total, ratio, self.replaces, kind)
 
     def _spelt(self, depth: int) -> str:
-        words = self.context[len(self.context) - depth :]
-        return " ".join(words) if self.reader.is_spaced else self.tokeniser.context(words)
+        """The last words, as the `context` column has them. Most suggestions share the same ones."""
+        if depth != self.spelt_depth:
+            words = self.context[len(self.context) - depth :]
+            self.spelt = " ".join(words) if self.reader.is_spaced else self.tokeniser.context(words)
+            self.spelt_depth = depth
+        return self.spelt
