@@ -1,7 +1,5 @@
 """The generation loop. It takes a batch of texts a token at a time, so their lookups run side by side."""
 
-from itertools import filterfalse
-
 from ngramdb.errors import NgramdbError, UsageError
 from ngramdb.generation.containing import MOST_FAILURES, Containing, Predecessors
 from ngramdb.generation.draft import Draft
@@ -105,10 +103,8 @@ class Chain:
 
     def _check_room_for_words(self) -> None:
         """A token is at most one word, but for a `whitespace` token in a script that has no spaces."""
-        most, words = count_words(self.prompt.text) + self.limit, self.lexicon.vocabulary.words
-        tokens = range(0 if self.lexicon.is_prose or self.lexicon.spells else words.size)
-        others = filterfalse(str.isascii, map(words.get, reversed(tokens)))
-        if self.min_words > most and not any(count_words(token) > 1 for token in others):
+        most = count_words(self.prompt.text) + self.limit
+        if self.min_words > most and (self.lexicon.is_prose or self.lexicon.spells):
             raise UsageError(
                 f"min-words cannot be {self.min_words}, as the text ends after {self.limit} more tokens; "
                 f"give {most} or less, or a greater --length"

@@ -8,7 +8,6 @@ cdef int64_t AFTER_APOSTROPHE, BEFORE_APOSTROPHE, BLOCKED, BOUNDARY, ENCLOSES, E
 cdef int64_t LEANS_LEFT, LEANS_RIGHT, MARK, NUMBER, OPENED, PASSES_CAPITAL, RESPELT, RUNS
 cdef int64_t COMMA, SAYS, SLASH, SPACE, SPEAKER, REACH, TAIL, _DEEPEST, _REDRAWS
 
-@cython.final
 cdef class Draft(Walker):
     cdef Lexicon lexicon
     cdef object prompt, departing

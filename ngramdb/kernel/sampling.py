@@ -73,7 +73,7 @@ class Sampler:
         self.search = _Likeliest()
         self.search.sums = self.distribution.interpolates
         self.tables = Tables(self.trie.size(self.trie.order), self.trie.size(1))
-        self.depths, self.nodes, self.firsts, self.sizes = [0] * BATCH, [0] * BATCH, [0] * BATCH, [0] * BATCH
+        self.depths, self.nodes, self.firsts, self.sizes = [0] * 64, [0] * 64, [0] * 64, [0] * 64
         self.reshape(1.0, 0, 1.0)
 
     def reshape(self, temperature: float, top_k: int, top_p: float) -> None:

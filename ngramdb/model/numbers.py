@@ -85,7 +85,9 @@ class GroupedNumbers:
         """By the longest ending that any word follows, or -1."""
         for depth in range(min(len(ids), self.trie.order - 1), 0, -1):
             node = self.trie.find(ids[len(ids) - depth :])
-            first, stop = self.trie.span(depth, node) if node >= 0 else (0, 0)
+            if node < 0:
+                continue
+            first, stop = self.trie.span(depth, node)
             if stop - first > _FEW_FOLLOWERS:
                 if (depth, node) not in self.commonest:
                     self.commonest[depth, node] = self._commonest(depth + 1, first, stop)
