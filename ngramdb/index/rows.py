@@ -9,7 +9,6 @@ import pyarrow.compute as pc
 from ngramdb.arrays import Array
 from ngramdb.index.index import Index
 from ngramdb.kernel import rows
-from ngramdb.kernel.vocabulary import Strings
 from ngramdb.text.markers import BREAK, START
 from ngramdb.text.tokenisers import Tokeniser
 
@@ -58,15 +57,13 @@ class NgramDecoder:
             words = pc.replace_substring(words, START, BREAK)
         offsets, data = as_strings(words)
         joiner = ord(tokeniser.joiner) if tokeniser.joiner else -1
-        self._speller = rows.Speller(
-            Strings(offsets.data, data.data), np.empty(2 * len(words), np.uint64).data, joiner
-        )
+        self._speller = rows.Speller(offsets.data, np.pad(data, (0, rows.PADDING)).data, joiner)
 
     def _joined(self, grams: Array, first: int, stop: int) -> pa.Array:
         ids = np.ascontiguousarray(grams, np.int32).ravel().data
-        offsets, size = _allocated(len(grams) + 1, np.int32), len(grams) * (stop - first) + 2
+        offsets, size = _allocated(len(grams) + 1, np.int32), 8 * len(grams) * (stop - first) + rows.PADDING
         while not self._speller.join(
-            ids, grams.shape[1], first, stop, offsets.data, (data := _allocated(size, np.uint64)).data
+            ids, grams.shape[1], first, stop, offsets.data, (data := _allocated(size, np.uint8)).data
         ):
             size *= 2
         return pa.Array.from_buffers(pa.string(), len(grams), [None, *map(pa.py_buffer, (offsets, data))])

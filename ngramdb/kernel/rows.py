@@ -3,11 +3,13 @@
 import cython
 
 from ngramdb.kernel.trie import Trie
-from ngramdb.kernel.vocabulary import Strings
 
-_ALL_BITS = 2**64 - 1
-_BYTES = 2**56 - 1
-_MORE = 2**59
+if cython.compiled:
+    from cython.cimports.libc.string import memcpy
+
+#: Words are copied this many bytes at a time, so both sides of a copy need as many to spare.
+PADDING = 16
+_STEP = PADDING
 
 
 def unpack(trie: Trie, n: int, first: int, grams: "memoryview[int]", counts: "memoryview[int]") -> None:
@@ -38,23 +40,11 @@ def unpack(trie: Trie, n: int, first: int, grams: "memoryview[int]", counts: "me
 
 
 class Speller:
-    """Joins words into a column of strings. The bytes move up to seven at a time, in 64-bit numbers."""
+    """Joins words into a column of strings."""
 
-    def __init__(self, words: Strings, cells: "memoryview[int]", joiner: int) -> None:
-        """`cells` has room for two numbers for each word. `joiner` is the byte between words, or -1."""
-        self.words, self.cells, self.joiner = words, cells, joiner
-        with cython.nogil:
-            for word in range(self.words.size):
-                self.cells[2 * word], self.cells[2 * word + 1] = self._cell(word, 0), self._cell(word, 1)
-
-    def _cell(self, word: int, part: int) -> int:
-        """A part of a word, under how many bytes it has, under a bit that says whether more follow."""
-        start, end = self.words.offsets[word] + 7 * part, self.words.offsets[word + 1]
-        cell = 0
-        for at in range(min(start + 7, end) - 1, start - 1, -1):
-            cell = cell << 8 | self.words.data[at]
-        size = max(0, min(end - start, 8))
-        return cell | (size + 7 * (size == 8)) << 56
+    def __init__(self, starts: "memoryview[int]", text: "memoryview[int]", joiner: int) -> None:
+        """`text` has the words end to end, then padding. `joiner` is the byte between words, or -1."""
+        self.starts, self.text, self.joiner = starts, text, joiner
 
     def join(
         self,
@@ -66,25 +56,22 @@ class Speller:
         data: "memoryview[int]",
     ) -> bool:
         """Spell the columns from `first` to `stop` of rows of n ids. Returns whether `data` had room."""
+        starts, text, joiner, gap = self.starts, self.text, self.joiner & 255, int(self.joiner >= 0)
         size = offsets[0] = 0
-        pending = 0  # the bytes past the last whole number of `data`
         with cython.nogil:
             for row in range(len(offsets) - 1):
                 for column in range(first, stop):
-                    word, part, cell = grams[row * n + column], 0, _MORE
-                    while cell & _MORE:
-                        cell = self.cells[2 * word + part] if part < 2 else self._cell(word, part)
-                        length, chunk, part = cell >> 56 & 7, cell & _BYTES, part + 1
-                        if self.joiner >= 0 and column + 1 < stop and not cell & _MORE:
-                            chunk |= self.joiner << (8 * length)
-                            length += 1
-                        if size >> 3 >= len(data) - 1:
-                            return False
-                        used = 8 * (size & 7)
-                        pending |= chunk << used & _ALL_BITS
-                        data[size >> 3] = pending
-                        pending = chunk >> 1 >> (63 - used) if used + 8 * length >= 64 else pending
-                        size += length
+                    word = grams[row * n + column]
+                    start, end = starts[word], starts[word + 1]
+                    if size + end - start > len(data) - _STEP:
+                        return False
+                    while start < end:
+                        if cython.compiled:
+                            memcpy(cython.address(data[size]), cython.address(text[start]), 16)
+                        else:
+                            data[size : size + _STEP] = text[start : start + _STEP]
+                        size, start = size + min(end - start, _STEP), start + _STEP
+                    data[size] = joiner
+                    size += gap * (column + 1 < stop)
                 offsets[row + 1] = size
-            data[size >> 3] = pending
         return True
