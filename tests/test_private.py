@@ -12,11 +12,12 @@ from ngramdb.text.tokenisers import WHITESPACE, WORD
 PRIVATE = """4111111111111111 4111-1111-1111-1111 078-05-1120 867-5309 555-2012 503.555.1212 447.2446
     1-800-555-0199 414/555-2202 (503)555-1212 +442079460958 tel:5035551212 314-555-help 192.168.10.1
     ٠٥٠١٢٣٤٥٦٧ ０９０１２３４５６７８ GB82WEST12345698765432 jo@x.org <Jo.B@mail.co.uk>, jo@почта.рф
-    @jo_b (@jo_b) @50cent https://x.org/r?token=k3y ftp://host www.x.org x.org/reset bit.ly/3xYz"""
+    @jo_b (@jo_b) @50cent https://x.org/r?token=k3y ftp://host www.x.org x.org/reset bit.ly/3xYz
+    @506 300-2100"""
 KEYS = """sk_live_4eC39HqLyjWDarjtT1zdp7dc AKIAIOSFODNN7EXAMPLE x7k2p9q4 Tr0ub4dor tq089478
     W269N-WFGWX-YVC9B-4J6C9-T83GX"""
-ORDINARY = """5 5pm @5pm 5:30 2016 1,000,000 mp3 90210 1000000 25000000 $1,234,567.89 1.234.567 250.000.000
-    3.1415926 12927.17 2011-2012 1066-1087 2011/2012 1939–1945 500-1000 10,000-20,000 10.50-12.75 1/27/2012
+ORDINARY = """5 5pm 5:30 2016 1,000,000 mp3 90210 1000000 25000000 $1,234,567.89 1.234.567 250.000.000
+    3.1415926 12927.17 2011-2012 1066-1087 2011/2012 1939–1945 1500-3000 10,000-20,000 10.50-12.75 1/27/2012
     2012-01-19 31.12.2010 12/17-12/25 2012-01-19T10:30:00Z 11:30am-2:30pm 10:00-10:25 1-2-3-4-5-6-7 iPhone4S
     PlayStation3 RTX4090Ti WH-1000XM4 1920x1080p 10x10x10 70-200mm 10,000-square-foot COVID-19 amazon.com
     and/or w/o u.s e@l @ #tag don't well-known"""

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ngramdb.ingest import tokenise
+from ngramdb.kernel.reader import Reader
 from ngramdb.text import markers, prose
 from ngramdb.text.tokenisers import LETTER_MARKS, MAX_TOKEN, MID_LETTER, TOKENISERS, WORD
 
@@ -72,11 +73,10 @@ def test_very_long_runs_are_tokenised(unit):
     program = f"""
 from ngramdb.text.tokenisers import WORD
 text = "q" + {unit!a} * 300_000
-print(len("".join(WORD.split(text))), len(WORD.tail(text, 3)) >= 3)
+print(len("".join(WORD.split(text))))
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True, timeout=120).split() == [
-        str(1 + 300_000 * len(unicodedata.normalize("NFD", unit))),
-        "True",
+        str(1 + 300_000 * len(unicodedata.normalize("NFD", unit)))
     ]
 
 
@@ -99,7 +99,7 @@ def test_splitting_a_block_equals_splitting_each_record(texts, tokeniser):
 @settings(max_examples=150)
 @given(records, st.sampled_from(list(TOKENISERS.values())))
 def test_a_query_ends_with_the_tokens_that_ingestion_saw(text, tokeniser):
-    assert tokeniser.tail(f"earlier\n{text}", 3)[-3:] == ["\n", *tokeniser.split(text)][-3:]
+    assert Reader(None, tokeniser).tail(f"earlier\n{text}", 3)[-3:] == ["\n", *tokeniser.split(text)][-3:]
 
 
 @settings(max_examples=200)
@@ -122,4 +122,4 @@ def test_the_escape_is_reversible_and_never_a_marker(text):
     ],
 )
 def test_sentence_starts(text, starts):
-    assert prose.at_sentence_start(WORD.tail(text, 3)) == starts
+    assert prose.at_sentence_start(["\n", *WORD.split(text)]) == starts

@@ -44,8 +44,9 @@ class Prompt:
             self.traits |= SPACE
         elif index.tokeniser.is_prose and text[-1] in '"“„' and self.unclosed:
             self.traits |= LEANS_RIGHT
+        as_prose = forms if index.tokeniser.is_prose else [BREAK, *WORD.split(line)]
         #: Whether a new sentence comes next.
-        self.is_finished = prose.at_sentence_start(WORD.tail(line, TAIL), index.capitals.abbreviations)
+        self.is_finished = prose.at_sentence_start(as_prose, index.capitals.abbreviations)
         #: The traits of a first token that would end an unfinished sentence with nothing added.
         self.unwanted = 0 if self.is_finished else BOUNDARY | MARK * (is_spaced and self.ids[-1] < 0)
         #: The word, or the number in groups, that the next characters would be part of.

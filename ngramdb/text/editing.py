@@ -86,7 +86,7 @@ def _rest_of_word(caret: Caret, tokeniser: Tokeniser) -> str:
         return unicodedata.category(char)[0] in "LNM" and not prose.is_unspaced(char)
 
     def is_one_token(before: str) -> bool:
-        return tokeniser.tail(before + rest, 1)[-1] != tokeniser.tail(rest, 1)[-1]
+        return tokeniser.split(before[-MAX_TOKEN:] + rest)[-1:] != tokeniser.split(rest)[-1:]
 
     rest = "".join(takewhile(continues, caret.after[:MAX_TOKEN]))
     typed_from = max(0, len(caret.before) - caret.typed)

@@ -21,8 +21,8 @@ _compiled = cache(re.compile)
 
 _ADDRESS = r"""(?x)
     [\w+-] @ [\w-]+ \. [^\W\d] | \w\w @ [a-z]{3}                # jo@x.org, jo@gmail
-  | (?<!\w) @ (?! \d{1,4} (?:[ap]m?|ish)? \b) \w                # @jo_b, but not @5pm
-  | :// . | \b www \. \w                                        # https://x.org, www.x.org
+  | (?<!\w) @ \w                                                # @jo_b
+  | :// . | \b www \. .                                         # https://x.org, www.x.org
   | \w \. [a-z]{2,} (?::\d+)? (?: / [\w~?\#] | \? \w+ = )       # x.org/reset, x.org?id=1
   | \b \d{3} [-.] \d{3} [-.] [a-z]{4} \b                        # 314-555-help
 """
@@ -127,10 +127,10 @@ def _is_date(groups: list[str]) -> bool:
 
 
 def _is_range(number: str, groups: list[str]) -> bool:
-    """From one early year, round number, price or date to another: `1066-1087`, `500-1000`, `12/17-12/25`."""
+    """From one year, round number, price or date to another: `1066-1087`, `1500-3000`, `12/17-12/25`."""
     if len(groups) == 2:
         low, high = map(int, groups)
-        is_round = low % 50 == high % 50 == 0 and high <= 10 * low
+        is_round = low >= 1000 and low % 50 == high % 50 == 0 and high <= 10 * low  # 300-2100 is a phone
         return groups[0][0] != "0" and low < high and (is_round or 1000 <= low < high <= 2100)
     ends = _compiled(f"[{_DASHES}]").split(number)
     return len(ends) == 2 and all(

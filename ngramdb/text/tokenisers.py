@@ -10,13 +10,12 @@ from functools import cache
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from ngramdb.text.markers import BREAK, START, escape
+from ngramdb.text.markers import START, escape
 
 if TYPE_CHECKING:
     import regex
 
 MAX_TOKEN = 256
-_LOOK_BACK = 16 * MAX_TOKEN
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 GAP = r"\p{Z}\p{Cc}\p{Cf}"
@@ -93,18 +92,6 @@ class Tokeniser:
     def fold(self, form: str) -> str:
         return escape(form)
 
-    def tail(self, text: str, count: int) -> list[str]:
-        """At least the last `count` forms of the last line, or all of them after a BREAK."""
-        forms: list[str] = []
-        line = text[-_LOOK_BACK:].rpartition("\n")[2]
-        while len(forms) < count:
-            pieces = line.rsplit(None, 1)
-            if not pieces:
-                return [BREAK, *forms]
-            forms[:0] = self.split(pieces.pop())
-            line = pieces[0] if pieces else ""
-        return forms
-
     def context(self, words: Sequence[str]) -> str:
         """The `context` column for these words."""
         return " ".join(words)
@@ -145,10 +132,6 @@ class CharTokeniser(Tokeniser):
 
     def split(self, text: str) -> list[str]:
         return list(text)
-
-    def tail(self, text: str, count: int) -> list[str]:
-        line = text[-count:].rpartition("\n")[2]
-        return list(line) if len(line) == count else [BREAK, *line]
 
     def context(self, words: Sequence[str]) -> str:
         if words and words[0] == START:
