@@ -16,7 +16,7 @@ LINKED = {"ngramdb.ingest": "ingest", "ngramdb.migrations": "migrations"}
 #: Cython's own support code, compiled once for all the modules.
 RUNTIME = "ngramdb.kernel._runtime"
 # Without fused multiply-adds, floating point gives the very results that Python does.
-FLAGS = ["-O2", "-g0", "-ffp-contract=off"]
+FLAGS = ["-O3", "-g0", "-ffp-contract=off"]
 if sys.platform == "darwin":
     FLAGS += ["-Dst_ctim=st_ctimespec", "-Dst_mtim=st_mtimespec"]
 DIRECTIVES = {

@@ -34,7 +34,7 @@ def unusual_pairs(tokens: Array, numbers: Array, kinds: Array) -> Array:
 def counted(pairs: Array, ids: Array, kinds: Array, deficits: Array) -> Array:
     """A PAIR for each distinct one."""
     pairs.sort()
-    rows = np.empty((np.count_nonzero(changes(pairs)), len(PAIR)), np.uint32)
+    rows: Array = np.empty((int(np.count_nonzero(changes(pairs))), PAIR.itemsize // 4), np.uint32)
     kernel.count_pairs(pairs.data, ids.data, kinds.data, deficits.data, rows.ravel().data)
     return rows.view(PAIR).ravel()
 

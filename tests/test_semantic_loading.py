@@ -102,22 +102,22 @@ def test_a_folder_without_its_tokeniser_is_refused(folder, missing):
         causal.load(str(cached(folder, [missing])))
 
 
-def test_int8_is_not_used_without_vector_instructions(folder, hub):
-    program = f"""
-import json, torch
-from ngramdb.semantic import causal, int8
-layers = causal.load({str(folder)!r})._network.modules()
-print(json.dumps(any(isinstance(layer, int8.Int8Linear) for layer in layers)))
-"""
-    if torch.backends.cpu.get_cpu_capability() not in ("AVX2", "AVX512"):
-        pytest.skip("the variable turns off x86 vector instructions alone")
-    assert run(program, hub, ATEN_CPU_CAPABILITY="default") is False
-    assert any(
-        isinstance(layer, int8.Int8Linear)
-        for layer in causal.load.__wrapped__(str(folder))._network.modules()
-    )
+@pytest.mark.parametrize("tokens", [1, 3, 40])
+@pytest.mark.parametrize("columns", [1, 37, 1536])
+def test_an_int8_layer_gives_what_its_weights_do(tokens, columns):
+    torch.manual_seed(0)
+    weight, bias, inputs = torch.randn(600, columns), torch.randn(600), torch.randn(1, tokens, columns)
+    weight[0], inputs[0, 0] = -1, -1000  # the greatest sum that there can be
+    layer = int8.Int8Linear(weight, bias)
+    assert (layer.weight - weight).abs().max() < 0.03
+    assert torch.allclose(layer(inputs), inputs @ layer.weight.T + bias, rtol=1e-4, atol=0.05)
 
 
-def test_a_pytorch_without_the_int8_operation_still_runs_the_model(folder, monkeypatch):
-    monkeypatch.delattr(torch, "_weight_int8pack_mm")
-    assert causal.load.__wrapped__(str(folder)).following("a cab").sum() == pytest.approx(1)
+def test_an_uncompiled_kernel_leaves_the_model_in_floats(folder, monkeypatch):
+    def is_quantised():
+        layers = causal.load.__wrapped__(str(folder))._network.modules()
+        return any(isinstance(layer, int8.Int8Linear) for layer in layers)
+
+    assert is_quantised()
+    monkeypatch.setattr(int8.kernel, "is_compiled", lambda: False)
+    assert not is_quantised()
