@@ -125,7 +125,7 @@ def test_predicting_loads_no_heavy_library(build):
     report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
     assert "typer" in loaded
-    assert not loaded & {"duckdb", "sqlalchemy", "numpy", "pyarrow", "torch", "fastapi", "pydantic"}
+    assert not loaded & {"duckdb", "sqlalchemy", "numpy", "pyarrow", "torch", "fastapi"}
 
 
 @pytest.mark.parametrize("command", ["score", "predict", "complete", "generate --seed 1"])

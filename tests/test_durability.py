@@ -69,7 +69,7 @@ def test_a_kill_at_any_stage_leaves_the_old_store_or_the_new(store):
     steps = []
     ngramdb.Store("trial.duckdb", progress=lambda *step: steps.append(step)).ingest("new.txt")
     moments = dict.fromkeys(f"{stage} {done}" for stage, done, _ in steps if not done or stage == "publish")
-    assert len(moments) > 12
+    assert {"read 0", "count 0", "index 0", "write tables 0", "publish 1", "publish 3"} <= set(moments)
     for moment in moments:
         run = subprocess.run([sys.executable, "-c", INTERRUPTED_INGEST, moment, str(signal.SIGKILL.value)])
         assert run.returncode == -signal.SIGKILL, moment

@@ -120,7 +120,7 @@ def test_a_result_is_sqlalchemys_and_lets_go_of_the_store_when_closed(store):
 
 def test_an_error_late_in_a_stream_is_ours(store):
     result = store.sql("SELECT CASE WHEN range = 900000 THEN error('late') END FROM range(1000000)")
-    with pytest.raises(NgramdbError, match="late"):
+    with pytest.raises(NgramdbError, match=r"Error: late|DuckDB lost the cause"):
         result.all()
 
 

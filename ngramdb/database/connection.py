@@ -81,10 +81,10 @@ def connect(**settings: Any) -> Iterator[sa.Connection]:
 
 
 def _is_interrupt(error: BaseException | None) -> bool:
-    """DuckDB turns Ctrl-C into errors of its own, which the code above it may have wrapped again."""
+    """DuckDB turns Ctrl-C into an error of its own, which the code above it may have wrapped again."""
     while error:
         is_duckdbs = type(error) is RuntimeError and str(error) == "Query interrupted"
-        if is_duckdbs or isinstance(error, KeyboardInterrupt | duckdb.InterruptException):
+        if is_duckdbs or isinstance(error, KeyboardInterrupt):
             return True
         error = error.__cause__ or error.__context__
     return False

@@ -96,6 +96,10 @@ def _pages(
                 message = "sql only reads the store, and any given with --attach; else use a DuckDB client"
             elif "ngramdb_other_" in message and "Function" in message:
                 message = "an attached store shows its tables alone; for its macros, name it with --store"
+            elif message.startswith(
+                "INTERRUPT"
+            ):  # a thread that fails stops the others, which may tell first
+                message = "the query failed on a later row, and DuckDB lost the cause; run it again to see it"
             raise NgramdbError(message) from error
 
 
