@@ -51,14 +51,14 @@ _PIECE = "|".join(
         "<s>",
         rf'(?:[Hh]ttps?://|[Ww]ww[.\x01])[^ <>"\x02\x{{200c}}\x{{200d}}]*[{_W}/]',
         rf"[@#]?{_RUN}(?:['\-_&@\x{{200c}}\x{{200d}}\x01\x02]{_RUN})*",
-        r"カ+|\.+|-+|!+|\?+|\*+|_+|[ \x{200c}\x{200d}]+",
+        r"カ+|\.+|\x01|-+|!+|\?+|\*+|_+|[ \x{200c}\x{200d}]+",
         rf"(?:{_PICTURE}(?:[{_EXTEND}]*\x{{200d}}{_PICTURE})*|[\x{{1f1e6}}-\x{{1f1ff}}]{{2}}|.)"
         rf"[{_EXTEND}\x{{200d}}]*",
     )
 )
 #: DuckDB's `lower` knows no final sigma. Only Latin, Greek and Cyrillic count as letters around it.
 _LETTER = r"a-zA-Z\x{c0}-\x{24f}\x{386}-\x{52f}\x{1e00}-\x{1fff}"
-_SKIPPED = r"\x{300}-\x{36f}\x{200c}\x{200d}\x{fe0f}'.:"
+_SKIPPED = rf"\x{{300}}-\x{{36f}}\x{{e31}}\x{{200d}}\x{{fe0f}}{_EXTEND}{MID_LETTER}ー'.:"
 _FINAL_SIGMA = rf"([{_LETTER}][{_SKIPPED}]*)Σ([{_SKIPPED}]*(?:$|[^{_LETTER}{_SKIPPED}]))"
 
 #: A line break starts a new record.
