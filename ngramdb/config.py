@@ -33,10 +33,14 @@ class Config:
     sources: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
     @classmethod
-    def load(cls, store: PathLike | None = None) -> "Config":
-        """The variables over the current folder's config, for this store or else the one that they name."""
+    def load(cls, store: PathLike | None = None, **given: Any) -> "Config":
+        """The variables over the current folder's config, for this store or else the one that they name.
+
+        The settings that are `given`, unless they are None, come before both.
+        """
         settings, sources = _read_file(Path(FILENAME))
         overrides = _read_variables()
+        overrides |= {name: SETTINGS[name].check(value) for name, value in given.items() if value is not None}
         if store:
             overrides["store"] = STORE.check(store)
         own = settings.get("store", STORE.default)
@@ -121,6 +125,7 @@ store = "ngrams.duckdb"
 # filter = "strict"       # or "slurs", or "off"; for the store above alone
 # filter-lists = ["more-words.txt"]
 # dictionary = ["words.txt"]   # offer no word outside these lists
+# profile = "default"     # whose learned text
 # semantic-model = "HuggingFaceTB/SmolLM2-135M"
 # cluster = "tcp://scheduler:8786"
 # scratch = "s3://bucket/scratch"

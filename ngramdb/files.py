@@ -16,6 +16,8 @@ class Files:
         self.wal = Path(f"{stem}.wal{mark}{query}")
         self.index = folder / f"{name}.index"
         self.personal = folder / f"{name}.personal"
+        #: A folder with the learned text of each profile but the default one.
+        self.profiles = folder / f"{name}.profiles"
         self.blocked = folder / f"{name}.blocked"
         self.token = folder / f"{name}.token"
         self.weights = folder / f"{name}.weights"
@@ -31,12 +33,13 @@ class Files:
         return user_cache() / f"{zlib.crc32(os.fsencode(self.store)):08x}-{self.index.name}"
 
     def owns(self, path: Path) -> bool:
-        return path in (
+        return path.parent == self.profiles or path in (
             self.store,
             self.wal,
             self.index,
             self.weights,
             self.personal,
+            self.profiles,
             self.blocked,
             self.token,
             Path(f"{self.personal}-journal"),

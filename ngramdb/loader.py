@@ -12,7 +12,9 @@ from ngramdb.index.index import Index
 from ngramdb.kernel.watch import Watch
 from ngramdb.model.allowed import AllowedForms
 from ngramdb.model.learned import Learned
-from ngramdb.model.predictor import Predictor
+from ngramdb.model.predictor import Predictor, Shared
+from ngramdb.model.profiles import Profiles
+from ngramdb.options import PROFILE
 from ngramdb.personal import Personal
 from ngramdb.progress import Progress
 from ngramdb.text.filter import WordFilter, read_dictionary
@@ -28,10 +30,9 @@ def check_exists(files: Files) -> None:
 
 @dataclass(frozen=True)
 class Loaded:
-    predictor: Predictor
+    shared: Shared
+    profiles: Profiles
     stamp: Stamp  # of the store
-    epoch: int  # of the learned phrases
-    last_phrase: int
     rules: dict[str, bool]
 
 
@@ -40,57 +41,58 @@ class Loader:
         self._files, self._config, self._progress = files, config, progress
         self._lock = threading.Lock()
         self._loaded: Loaded | None = None
-        #: The model, which is good until the watch sees a change.
-        self._ready: tuple[Watch, Predictor] | None = None
+        #: The model with the config's profile, which is good until the watch sees a change.
+        self._ready: tuple[Watch, Predictor, Profiles] | None = None
 
-    def predictor(self) -> Predictor:
+    def predictor(self, profile: str | None = None) -> Predictor:
         """Costs a few system calls when nothing has changed."""
         ready = self._ready
-        if ready and not ready[0].changed():
+        if not ready or ready[0].changed():
+            with self._lock:
+                ready = self._ready = self._reload()
+        if profile is None:
             return ready[1]
-        with self._lock:
-            return self._reload()
+        if type(profile) is not str:
+            PROFILE.check(profile)
+        return Predictor(ready[1].shared, ready[2].learned(profile))
 
     def prepare(self) -> None:
         """See that a current index is on disk, for other processes to map."""
         self._index()
 
     def close(self) -> None:
+        if loaded := self._loaded:
+            loaded.profiles.close()
         self._ready = self._loaded = None
 
-    def _reload(self) -> Predictor:
+    def _reload(self) -> tuple[Watch, Predictor, Profiles]:
         """The watch starts before the files are read, so that it misses no change."""
-        files, old = self._files, self._loaded
-        watch = Watch(files.store.parent, [files.store, files.wal, files.personal, files.blocked])
-        if not old or not old.predictor.index.file.is_intact():
+        files, old, profile = self._files, self._loaded, self._config.get(PROFILE)
+        taught = {files.personal, Personal(files, profile).path, files.blocked}
+        watch = Watch(files.store.parent, [files.store, files.wal, *taught])
+        if not old or not old.shared.index.file.is_intact():
             stamp, index = self._index()
         elif old.stamp != files.stamp():
-            stamp, index = self._changed(old.predictor.index)
+            stamp, index = self._changed(old.shared.index)
         else:
-            stamp, index = old.stamp, old.predictor.index
+            stamp, index = old.stamp, old.shared.index
         watch.add(index.file.descriptor, index.file.status)
-        self._loaded = self._taught(index, stamp, old if old and old.predictor.index is index else None)
-        self._ready = watch, self._loaded.predictor
-        return self._loaded.predictor
-
-    def _taught(self, index: Index, stamp: Stamp, old: Loaded | None) -> Loaded:
-        """The model with what has been taught by now. What the old one has learned is kept, if it holds."""
-        changes = Personal(self._files).changes(*((old.epoch, old.last_phrase) if old else ()))
-        old = old if old and old.epoch == changes.epoch else None
-        learned, last = (old.predictor.learned, old.last_phrase) if old else (Learned(index), 0)
-        self._learn(learned, [(phrase, opens) for _, phrase, opens in changes.phrases])
-        last = changes.phrases[-1][0] if changes.phrases else last
-        if old and old.rules == changes.rules:
-            predictor = old.predictor
+        if old and old.shared.index is not index:
+            old.profiles.close()
+            old = None
+        rules = Personal(files).rules()
+        profiles = old.profiles if old else Profiles(files, index, self._learn, profile)
+        if old and old.rules == rules:
+            shared = old.shared
         else:
-            predictor = Predictor(
-                index, learned, partial(_allowed, self._config, index, learned, changes.rules)
-            )
-        return Loaded(predictor, stamp, changes.epoch, last, changes.rules)
+            shared = Shared(index, partial(_allowed, self._config, index, rules))
+        self._loaded = Loaded(shared, profiles, stamp, rules)
+        return watch, Predictor(shared, profiles.learned(profile)), profiles
 
     def _learn(self, learned: Learned, phrases: list[tuple[str, bool]]) -> None:
         for phrase, opens in phrases:
             learned.add(phrase, opens)
+        phrases.clear()
 
     def _changed(self, old: Index) -> tuple[Stamp, Index]:
         """The index to use now that the store has changed, and the state of the store that it is good for."""
@@ -112,11 +114,9 @@ class Loader:
         return index.footer["stamp"], index
 
 
-def _allowed(
-    config: Config, index: Index, learned: Learned, rules: dict[str, bool], level: str
-) -> AllowedForms:
+def _allowed(config: Config, index: Index, rules: dict[str, bool], level: str) -> AllowedForms:
     lists, dictionaries = (
         [config.path(name) for name in config.settings.get(key, ())] for key in ("filter_lists", "dictionary")
     )
     dictionary = read_dictionary(dictionaries) if dictionaries else None
-    return AllowedForms(index, learned, WordFilter(level, lists, rules), dictionary)
+    return AllowedForms(index, WordFilter(level, lists, rules), dictionary)

@@ -21,6 +21,7 @@ KNESER_NEY, MLE, STUPID_BACKOFF, ADDITIVE = METHODS = ("kneser-ney", "mle", "stu
 FILTERS = ("strict", "slurs", "off")
 MAX_ORDER = 12
 MAX_K = 1_000_000
+MAX_PROFILE = 200
 MIN_MEMORY = 500 * 10**6
 
 
@@ -173,6 +174,13 @@ def _check_glob(glob: Any) -> None:
         raise UsageError(f"exclude cannot be {glob!r}; give a name or a pattern, such as *.png")
 
 
+def _check_profile(name: Any) -> None:
+    if not (isinstance(name, str) and name.strip() and len(name) <= MAX_PROFILE and name.isprintable()):
+        raise UsageError(
+            f"profile cannot be {name!r:.40}; give a name of 1 to {MAX_PROFILE} printable characters"
+        )
+
+
 def _check_holdout(share: Any) -> None:
     if not isinstance(share, float) or not 0 < share < 1:
         raise UsageError(f"holdout cannot be {share!r}; give a fraction between 0 and 1, such as 0.05")
@@ -227,6 +235,8 @@ FILTER = Option("filter", str, "LEVEL", "Words never offered.",
                 default="strict", choices=FILTERS, setting=True)
 FILTER_LISTS = Option("filter_lists", Path, "FILE", "Further words never offered.", many=True, setting=True)
 PERSONAL = Option("personal", bool, "", "Whether learned text takes part. It does by default.", default=True)
+PROFILE = Option("profile", str, "NAME", "Whose learned text.",
+                 default="default", most=MAX_PROFILE, validator=_check_profile, setting=True)
 PHRASES = Option("phrases", bool, "", "Also offer the phrase that saves most keys, after the k words.",
                  default=False)
 MIN_SCORE = Option("min_score", float, "P", "Offer nothing that scores less.", default=0.0, most=1)

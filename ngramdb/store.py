@@ -92,9 +92,9 @@ class Store:
             name, folder = str(self.semantic), expand(self.semantic)
         return str(folder.resolve()) if folder.is_dir() else name
 
-    def predictor(self) -> Predictor:
+    def predictor(self, profile: str | None = None) -> Predictor:
         """The model as the files stand now."""
-        return self._loader.predictor()
+        return self._loader.predictor(profile)
 
     def close(self) -> None:
         """Unmap the index, and delete a temporary store. No lock is held between calls."""
@@ -170,6 +170,7 @@ class Store:
         method: str = METHOD.default,
         filter: str | None = None,
         personal: bool = True,
+        profile: str | None = None,
         min_score: float = MIN_SCORE.default,
         capitals: bool = True,
         semantic: bool | None = None,
@@ -179,7 +180,7 @@ class Store:
         `semantic` ranks by the meaning of the whole text too. None follows the store, for kneser-ney.
         """
         level = self._check_query(text, k, method, filter)
-        predictor = self._loader.predictor()
+        predictor = self._loader.predictor(profile)
         if semantic or (semantic is None and self.semantic and method == KNESER_NEY):
             found = self._semantic(method).predict(predictor, text, k, level, personal, capitals)
         else:
@@ -194,6 +195,7 @@ class Store:
         method: str = METHOD.default,
         filter: str | None = None,
         personal: bool = True,
+        profile: str | None = None,
         min_score: float = MIN_SCORE.default,
         capitals: bool = True,
         phrases: bool = False,
@@ -204,7 +206,7 @@ class Store:
         With `phrases`, the phrase that saves most keys on average comes after the k words.
         """
         level = self._check_query(text, k, method, filter)
-        predictor = self._loader.predictor()
+        predictor = self._loader.predictor(profile)
         if semantic or (semantic is None and self.semantic and method == KNESER_NEY):
             found = self._semantic(method).complete(predictor, text, k, level, personal, capitals)
         else:
@@ -250,21 +252,21 @@ class Store:
 
     # Teaching
 
-    def learn(self, text: str) -> int:
+    def learn(self, text: str, *, profile: str | None = None) -> int:
         """Learn each line of the text as a phrase. Returns how many there were."""
         check_exists(self.files)
-        return self._personal.learn(text)
+        return self._profile(profile).learn(text)
 
-    def learned(self) -> list[str]:
+    def learned(self, *, profile: str | None = None) -> list[str]:
         """Every learned phrase, oldest first."""
         check_exists(self.files)
-        return [phrase for _, phrase, _ in self._personal.changes().phrases]
+        return [phrase for _, phrase, _ in self._profile(profile).phrases()[1]]
 
-    def forget(self, text: str | None = None, *, all: bool = False) -> int:
+    def forget(self, text: str | None = None, *, all: bool = False, profile: str | None = None) -> int:
         """Erase a word or phrase wherever it was learned, or `all` that was. Returns the phrases changed."""
         if options.ALL.check(all) == (text is not None):
             raise UsageError("give either the word or phrase to forget, or --all for everything")
-        return self._personal.forget(text)
+        return self._profile(profile).forget(text)
 
     def block(self, word: str) -> None:
         """Never offer this word, unless the filter is off. A `*` in it stands for any characters."""
@@ -278,7 +280,7 @@ class Store:
 
     def rules(self) -> dict[str, list[str]]:
         """The words given to `block` and to `allow`."""
-        rules = sorted(self._personal.changes().rules.items())
+        rules = sorted(self._personal.rules().items())
         return {
             "blocked": [word for word, blocked in rules if blocked],
             "allowed": [word for word, blocked in rules if not blocked],
@@ -483,6 +485,9 @@ class Store:
             METHOD.check(method)
         return self._filter if filter is None else self._level(filter)
 
+    def _profile(self, name: str | None) -> Personal:
+        return Personal(self.files, self.config.get(options.PROFILE) if name is None else name)
+
     def _level(self, filter: str | None) -> str:
         if filter is not None and filter not in FILTER.choices:
             FILTER.check(filter)
@@ -508,14 +513,16 @@ def open(
     path: PathLike | None = None,
     *,
     create: bool = False,
+    profile: str | None = None,
     semantic: bool | str = False,
     progress: Progress | None = None,
 ) -> Store:
     """Open a store: by default NGRAMDB_STORE, the one that `ngramdb.toml` names, or ./ngrams.duckdb.
 
     With `create`, a missing store is made, and ":memory:" is a temporary one, which lasts until it is closed.
+    `profile` is whose learned text is meant by the calls that name none.
     """
-    config = Config.load(path)
+    config = Config.load(path, profile=profile)
     path = config.get(options.STORE)
     if create and path == TEMPORARY:
         from tempfile import mkdtemp

@@ -97,7 +97,7 @@ def test_forget_erases_the_text_and_no_more(phrase, text, left):
     personal = Personal(Files("ngrams.duckdb"))
     personal.learn(phrase)
     assert personal.forget(text) == (left is not None)
-    assert [each for _, each, _ in personal.changes().phrases] == (left or [phrase])
+    assert [each for _, each, _ in personal.phrases()[1]] == (left or [phrase])
     assert on_disk(phrase) == (left is None)
 
 

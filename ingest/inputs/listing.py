@@ -99,7 +99,8 @@ def _local(path: str, store: Files) -> Iterator[File]:
     seen = set()
     for file in (file for match in matches for file in _walk(Path(match), set())):
         real = _real(file)
-        if real not in seen and not (file.name == FILENAME or ".duckdb" in file.suffixes or store.owns(real)):
+        is_of_a_store = ".duckdb" in file.suffixes or file.parent.name.endswith(".duckdb.profiles")
+        if real not in seen and not (file.name == FILENAME or is_of_a_store or store.owns(real)):
             seen.add(real)
             yield File(
                 fs, str(file), file.stat().st_size if real.exists() else 0, shown(str(file)), str(file)

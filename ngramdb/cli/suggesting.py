@@ -85,7 +85,7 @@ def type_(
     output.end_progress()
     for line in Prompt(suggest).lines():
         if learn and line.strip():
-            opened.learn(line)
+            opened.learn(line, profile=given.get("profile"))
 
 
 def _answer(

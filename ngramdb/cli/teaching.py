@@ -13,10 +13,13 @@ from ngramdb.store import Store
 Words = Annotated[list[str], typer.Argument(metavar="WORD...")]
 
 
+@options_of(Store.learn)
 def learn(
     text: Annotated[str, typer.Argument(help="A phrase on each line, or - to read them from stdin.")],
+    *,
     store: StorePath = None,
     json: Json = False,
+    **given: Any,
 ) -> None:
     """Learn your own phrases. They count from the next prediction on.
 
@@ -25,17 +28,18 @@ def learn(
     if text == "-":
         # Enough to be over the limit if it is too long. `learn` refuses bytes that did not decode.
         text = sys.stdin.buffer.read(4 * MAX_LEARNED + 8).decode("utf-8-sig", "surrogateescape")
-    count = open_store(store).learn(text)
+    count = open_store(store).learn(text, **given)
     output.say(output.as_json({"learned": count}) if json else f"Learned {_phrases(count)}.")
 
 
-def learned(store: StorePath = None, json: Json = False) -> None:
+@options_of(Store.learned)
+def learned(*, store: StorePath = None, json: Json = False, **given: Any) -> None:
     """List every learned phrase, and the words that you have blocked or allowed.
 
     Example: ngramdb learned
     """
     opened = open_store(store)
-    phrases, rules = opened.learned(), opened.rules()
+    phrases, rules = opened.learned(**given), opened.rules()
     if json:
         output.print_json({"phrases": phrases, **rules})
         return

@@ -46,10 +46,10 @@ class Writer:
 def generate(predictor: Predictor, text: str, options: Options, level: str) -> list[str]:
     """Each call borrows a writer, so threads may share a predictor."""
     key = Writer, options.method, level
-    writer = predictor.derived.pop(key, None)
+    writer = predictor.shared.derived.pop(key, None)
     if not isinstance(writer, Writer):
         writer = Writer(Chain(predictor.index, predictor.allowed(level), options.method))
     texts = writer.texts(text, options)
     if (options.length or 0) <= _LONG:
-        predictor.derived[key] = writer
+        predictor.shared.derived[key] = writer
     return texts

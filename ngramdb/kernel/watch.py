@@ -19,11 +19,12 @@ _INODE_BITS = 2**63 - 1
 
 
 class Watch:
-    def __init__(self, folder: Path, paths: Sequence[Path]) -> None:
+    def __init__(self, folder: Path | None, paths: Sequence[Path]) -> None:
         """A file that is missing from the folder is looked for only when the folder itself has changed."""
         self.folder, self.folder_time = -1, -1
-        with suppress(OSError):
-            self.folder = os.open(folder, os.O_RDONLY)
+        if folder:
+            with suppress(OSError):
+                self.folder = os.open(folder, os.O_RDONLY)
         self.files: list[bytes | int] = []
         self.missing: list[bytes] = []
         self.seen = [0] * 24
@@ -54,6 +55,8 @@ class Watch:
             inode, size, time = _look(self.files[at])
             if inode != self.seen[3 * at] or size != self.seen[3 * at + 1] or time != self.seen[3 * at + 2]:
                 return True
+        if not self.missing:
+            return False
         time = _look(self.folder)[2]
         if time != self.folder_time:
             is_settled = time_ns() > time + _SETTLED

@@ -18,26 +18,24 @@ _ALWAYS = 4
 
 
 class AllowedForms:
-    """A word is judged when it is first met. Threads may share one."""
+    """A word is judged when it is first met. Nothing learned is kept, so threads and profiles share one."""
 
-    def __init__(
-        self, index: Index, learned: Learned, word_filter: WordFilter, dictionary: Set[str] | None
-    ) -> None:
+    def __init__(self, index: Index, word_filter: WordFilter, dictionary: Set[str] | None) -> None:
         """`dictionary` has the only words that may be offered, as the filter's lists spell them."""
         self.dictionary = dictionary
-        self.trie, self.vocabulary, self.learned = index.trie, index.vocabulary, learned
+        self.trie, self.vocabulary = index.trie, index.vocabulary
         self.is_prose, self.is_spaced = index.tokeniser.is_prose, index.tokeniser.is_spaced
         self.filter, self.numbers = word_filter, GroupedNumbers(index, word_filter)
         self.verdicts = memoryview(bytearray(index.vocabulary.size))
         self.verdicts[index.vocabulary.start] = self.verdicts[index.vocabulary.end] = _NEVER
         self.forms: dict[int, str] = {}
 
-    def form(self, word: int) -> str:
+    def form(self, word: int, learned: Learned) -> str:
         """A word as it is usually written."""
         form = self.forms.get(word)
         if form is None:
-            form = unescape(self.learned.form(word))
-            if word < self.vocabulary.size:  # a learned word's usual form can still change
+            form = unescape(learned.form(word))
+            if word < self.vocabulary.size:  # the ids after those mean other words in each profile
                 self.forms[word] = form
         return form
 
@@ -45,19 +43,19 @@ class AllowedForms:
         """Whether that is known already."""
         return word < len(self.verdicts) and self.verdicts[word] == _NEVER
 
-    def is_always_offered(self, word: int) -> bool:
-        return self._verdict(word) == _ALWAYS
+    def is_always_offered(self, word: int, learned: Learned) -> bool:
+        return self._verdict(word, learned) == _ALWAYS
 
-    def is_offered(self, word: int, before: list[str], personal: bool) -> bool:
+    def is_offered(self, word: int, before: list[str], learned: Learned, personal: bool) -> bool:
         """Whether a word may follow some others. With `personal`, a private one may if it was learned."""
-        verdict = self._verdict(word)
+        verdict = self._verdict(word, learned)
         if verdict in (_NEVER, _ALWAYS):
             return verdict == _ALWAYS
-        if self.filter.blocks_after(before, self.form(word)):
+        if self.filter.blocks_after(before, self.form(word, learned)):
             return False
-        if personal and word in self.learned.times:
+        if personal and word in learned.times:
             return True
-        return verdict == _DEPENDS and not self.numbers.is_private(before, self.form(word))
+        return verdict == _DEPENDS and not self.numbers.is_private(before, self.form(word, learned))
 
     def admits(self, form: str, before: list[str]) -> bool:
         """Whether a word that neither the store nor learned text has may follow some others."""
@@ -68,11 +66,11 @@ class AllowedForms:
         """Whether a word would end a blocked phrase, or be part of a private number."""
         return self.filter.blocks_after(before, form) or self.numbers.is_private(before, form)
 
-    def _verdict(self, word: int) -> int:
+    def _verdict(self, word: int, learned: Learned) -> int:
         if word >= len(self.verdicts):
-            return self._judge(self.form(word), 0)
+            return self._judge(self.form(word, learned), 0)
         if self.verdicts[word] == _UNKNOWN:
-            self.verdicts[word] = self._judge(self.form(word), self.trie.value(1, word, False))
+            self.verdicts[word] = self._judge(self.form(word, learned), self.trie.value(1, word, False))
         return self.verdicts[word]
 
     def _judge(self, form: str, count: int) -> int:

@@ -86,6 +86,7 @@ class Completion:
     def _second(self) -> Query:
         if self.second is None:
             self.second = self.make_second()
+        self.second.use(self.query.learned)
         return self.second
 
     def _default_corrections(self, k: int) -> list[Suggestion]:
@@ -157,7 +158,7 @@ class Completion:
         second.rank_matches(rest, k)
         found = []
         for word in second.found():
-            form = query.typed[:at] + prose.follow_capitals(query.allowed.form(word), query.typed[at:])
+            form = query.typed[:at] + prose.follow_capitals(query.usual_form(word), query.typed[at:])
             if query.id(head + query.learned.word(word)) < 0 and query.allowed.admits(
                 form, query.words_before()
             ):

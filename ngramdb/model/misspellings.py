@@ -59,7 +59,9 @@ class Misspellings(EditSearch):
         count = self.trie.value(1, word, False) if 0 <= word < self.trie.sizes[1] else 0
         if len(spelling) < _SHORTEST or not spelling.isalpha():
             return None
-        key = spelling if word < 0 else f" {spelling}"
+        # Profiles share the verdicts, so the key holds all that learned text adds to one.
+        is_name = word >= 0 and self.learned.form(word) != spelling
+        key = spelling if word < 0 else f"{spelling}?" if is_name else f"{spelling}."
         if key in self.verdicts.meant:
             return self.verdicts.meant[key]
         self.word, self.spelling, self.count, self.best, self.cost = word, spelling, count, -1, 0
@@ -67,7 +69,6 @@ class Misspellings(EditSearch):
             self.limit = min(_UNKNOWN + _EACH_LETTER * len(spelling), _RAREST)
         else:
             favoured = min(_FAVOURED_EACH_LETTER * (len(spelling) - 5), _MOST_FAVOURED)
-            is_name = self.learned.form(word) != spelling
             self.limit = self._rarity(max(count, 1)) + favoured - _NAME * is_name
         if self.read(spelling, False):
             for edits in range(3 if len(spelling) > 7 else 2):

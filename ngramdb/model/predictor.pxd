@@ -8,15 +8,21 @@ from ngramdb.model.learned cimport Learned
 from ngramdb.model.query cimport Query
 
 @cython.final
-cdef class Predictor:
+cdef class Shared:
     cdef readonly object index
-    cdef readonly Learned learned
     cdef object make_allowed, verdicts
     cdef dict by_level, completions, scorers
     cdef readonly dict derived
 
+@cython.final
+cdef class Predictor:
+    cdef readonly Shared shared
+    cdef readonly object index
+    cdef readonly Learned learned
+
     cpdef AllowedForms allowed(self, str level)
     cpdef Query query(self, str method, str level)
+    @cython.locals(completion=Completion)
     cpdef Completion borrow(self, str method, str level)
     cpdef give_back(self, Completion completion, str method, str level)
     cpdef list predict(self, str text, int64_t k, str method, str level, bint personal, bint capitals)

@@ -16,11 +16,11 @@ from ngramdb.model.suggestion import Suggestion
 from ngramdb.options import KNESER_NEY, MLE
 
 
-class Predictor:
-    """Threads may share one. A call borrows its working objects, as making them would cost more than it."""
+class Shared:
+    """All that is the same for every profile. Much of it takes memory in proportion to the vocabulary."""
 
-    def __init__(self, index: Index, learned: Learned, make_allowed: Callable[[str], AllowedForms]) -> None:
-        self.index, self.learned, self.make_allowed = index, learned, make_allowed
+    def __init__(self, index: Index, make_allowed: Callable[[str], AllowedForms]) -> None:
+        self.index, self.make_allowed = index, make_allowed
         self.verdicts = Verdicts(index.vocabulary.size)
         self.by_level: dict[str, AllowedForms] = {}
         self.completions: dict[tuple[str, str], Completion] = {}
@@ -28,24 +28,37 @@ class Predictor:
         #: What other parts have worked out for this model, under names of their own.
         self.derived: dict[object, object] = {}
 
+
+class Predictor:
+    """The model with one profile's learned text. It costs next to nothing to make, and threads may share one.
+
+    A call borrows its working objects, as making them would cost more than it.
+    """
+
+    def __init__(self, shared: Shared, learned: Learned) -> None:
+        self.shared, self.learned = shared, learned
+        self.index = self.shared.index
+
     def allowed(self, level: str) -> AllowedForms:
-        if level not in self.by_level:
-            self.by_level[level] = self.make_allowed(level)
-        return self.by_level[level]
+        if level not in self.shared.by_level:
+            self.shared.by_level[level] = self.shared.make_allowed(level)
+        return self.shared.by_level[level]
 
     def query(self, method: str, level: str) -> Query:
         """A new one, which is the caller's alone."""
-        misspellings = Misspellings(self.index, self.learned, self.verdicts)
+        misspellings = Misspellings(self.index, self.learned, self.shared.verdicts)
         return Query(self.index, self.learned, self.allowed(level), misspellings, method)
 
     def borrow(self, method: str, level: str) -> Completion:
-        completion = self.completions.pop((method, level), None)
+        completion = self.shared.completions.pop((method, level), None)
         if completion is None:
             return self._new_completion(method, level)
+        if completion.query.learned is not self.learned:
+            completion.query.use(self.learned)
         return completion
 
     def give_back(self, completion: Completion, method: str, level: str) -> None:
-        self.completions[method, level] = completion
+        self.shared.completions[method, level] = completion
 
     def _new_completion(self, method: str, level: str) -> Completion:
         return Completion(self.index, self.query(method, level), partial(self.query, KNESER_NEY, level))
@@ -75,11 +88,11 @@ class Predictor:
         return phrase
 
     def logprob(self, text: str, method: str, start: bool, end: bool) -> float:
-        scorer = self.scorers.pop(method, None)
+        scorer = self.shared.scorers.pop(method, None)
         if scorer is None:
             scorer = self.index.scorer(method)
         total = scorer.logprob(text, start, end)
-        self.scorers[method] = scorer
+        self.shared.scorers[method] = scorer
         return total
 
     def logprobs(self, texts: Iterable[str], method: str, start: bool, end: bool) -> list[float]:

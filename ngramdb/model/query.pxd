@@ -31,6 +31,8 @@ cdef class Query(Search):
     cdef str spelt
     cdef int64_t spelt_depth
 
+    @cython.locals(layer=LearnedLayer)
+    cdef use(self, Learned learned)
     cpdef move_to(self, str text, bint personal, bint capitals)
     cdef _add_to_context(self, str form)
     @cython.locals(layer=LearnedLayer)
@@ -58,6 +60,7 @@ cdef class Query(Search):
 
     cpdef list suggestions(self)
     cpdef str form(self, int64_t word)
+    cpdef str usual_form(self, int64_t word)
     cpdef str written(self, str form, str typed)
     cpdef suggestion(self, int64_t word, str written, double score, str kind)
     cdef str _spelt(self, int64_t depth)

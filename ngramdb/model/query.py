@@ -41,6 +41,13 @@ class Query(Search):
         self.learned_layers = [LearnedLayer(learned.counts, depth) for depth in range(index.order)]
         self.move_to("", False, True)
 
+    def use(self, learned: Learned) -> None:
+        """Take another profile's learned text, from the next move on."""
+        if learned is not self.learned:
+            self.learned = self.misspellings.learned = learned
+            for layer in self.learned_layers:
+                layer.counts = learned.counts
+
     def move_to(self, text: str, personal: bool, capitals: bool) -> None:
         """Stand after whole words. A line break starts a new record."""
         length = self.trie.order - 1
@@ -146,8 +153,8 @@ class Query(Search):
         return self.allowed.is_never_offered(word)
 
     def is_offered(self, word: int) -> bool:
-        return self.allowed.is_always_offered(word) or self.allowed.is_offered(
-            word, self.words_before(), self.personal
+        return self.allowed.is_always_offered(word, self.learned) or self.allowed.is_offered(
+            word, self.words_before(), self.learned, self.personal
         )
 
     def words_before(self) -> list[str]:
@@ -211,7 +218,10 @@ class Query(Search):
             form = self.capitals_in_context.after(self.forms[len(self.forms) - 1], word)
             if form is not None:
                 return form
-        return self.allowed.form(word)
+        return self.allowed.form(word, self.learned)
+
+    def usual_form(self, word: int) -> str:
+        return self.allowed.form(word, self.learned)
 
     def written(self, form: str, typed: str) -> str:
         """A form with the capitals of its place, and those that have been typed."""

@@ -1,18 +1,19 @@
 """Learning, forgetting, blocking and allowing.
 
 Phrases and allowed words are in a SQLite file that only its owner can read, and that several processes can
-write. Blocked words bind everyone, so they have a file of their own.
+write. Each further profile has another such file. Blocked words bind everyone, so they have a file of
+their own.
 """
 
 import os
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from ngramdb.errors import NgramdbError, UsageError, check_unicode
 from ngramdb.files import Files
+from ngramdb.options import PROFILE
 from ngramdb.personal import blocked as blocked_words
 from ngramdb.text import filter as word_filter
 from ngramdb.text.tokenisers import WORD
@@ -37,19 +38,12 @@ _SCHEMA = f"""
 """
 
 
-@dataclass(frozen=True)
-class Changes:
-    """The file's state, with the phrases after a given one, or all of them in a new epoch."""
-
-    epoch: int = 0
-    phrases: list[tuple[int, str, bool]] = field(default_factory=list)
-    rules: dict[str, bool] = field(default_factory=dict)
-
-
 class Personal:
-    def __init__(self, files: Files) -> None:
+    """One profile's phrases. The filter's rules are the store's, so they are the default profile's alone."""
+
+    def __init__(self, files: Files, profile: str = PROFILE.default) -> None:
         self._files = files
-        self.path = files.personal
+        self.path = files.personal if profile == PROFILE.default else files.profiles / _file_name(profile)
 
     @contextmanager
     def _open(self, *, write: bool) -> Iterator["sqlite3.Connection"]:
@@ -57,6 +51,8 @@ class Personal:
 
         try:
             if write:
+                if self.path.parent == self._files.profiles:
+                    self.path.parent.mkdir(0o700, exist_ok=True)
                 with suppress(FileExistsError):
                     self.path.touch(0o600, exist_ok=False)
             with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as connection:
@@ -77,16 +73,25 @@ class Personal:
                 "or move it away to start with nothing learned"
             ) from error
 
-    def changes(self, epoch: int = 0, after: int = 0, *, phrases: bool = True) -> Changes:
-        """An account that cannot read the owner's file gets the blocked words alone."""
-        now, rows, rules = 0, [], {}
+    def phrases(self, epoch: int = 0, after: int = 0) -> tuple[int, list[tuple[int, str, bool]]]:
+        """The file's epoch, and its phrases after a given one, or all of them in a new epoch.
+
+        An account that cannot read the file gets none.
+        """
         if os.access(self.path, os.R_OK):
             with self._open(write=False) as connection:
                 if _format_of(connection):
                     (now,) = connection.execute("SELECT epoch FROM epoch").fetchone()
-                    if phrases:
-                        query = "SELECT id, text, opens FROM phrases WHERE id > ? ORDER BY id"
-                        rows = connection.execute(query, (after if now == epoch else 0,)).fetchall()
+                    query = "SELECT id, text, opens FROM phrases WHERE id > ? ORDER BY id"
+                    return now, connection.execute(query, (after if now == epoch else 0,)).fetchall()
+        return 0, []
+
+    def rules(self) -> dict[str, bool]:
+        """Whether each word is blocked. An account that cannot read the owner's file gets no allowed ones."""
+        rules = {}
+        if os.access(self.path, os.R_OK):
+            with self._open(write=False) as connection:
+                if _format_of(connection):
                     rules = {
                         word: bool(blocked) for word, blocked in connection.execute("SELECT * FROM rules")
                     }
@@ -94,7 +99,7 @@ class Personal:
                 blocked_words.share(self._files, {word for word in rules if rules[word]})
         else:
             blocked_words.share(self._files, set())
-        return Changes(now, rows, rules | dict.fromkeys(blocked_words.read(self._files), True))
+        return rules | dict.fromkeys(blocked_words.read(self._files), True)
 
     def learn(self, text: str) -> int:
         check_unicode("the text", text)
@@ -108,7 +113,7 @@ class Personal:
             (held,) = connection.execute("SELECT coalesce(sum(length(text)), 0) FROM phrases").fetchone()
             if held + sum(map(len, lines)) > MAX_LEARNED_IN_ALL:
                 raise UsageError(
-                    f"a store learns up to {MAX_LEARNED_IN_ALL:,} characters in all, and this one has "
+                    f"a profile learns up to {MAX_LEARNED_IN_ALL:,} characters in all, and this one has "
                     f"{held:,}, so nothing was added; forget some, or ingest the text instead"
                 )
             connection.executemany("INSERT INTO phrases (text, opens) VALUES (?, 1)", zip(lines))
@@ -119,8 +124,12 @@ class Personal:
         check_unicode("the text", text or "")
         if text is not None and not WORD.split(" ".join(text.split())):
             raise UsageError("give the word or phrase to forget, or --all for everything")
-        if not self.path.exists():
+        try:
+            self.path.stat()
+        except (FileNotFoundError, NotADirectoryError):
             return 0
+        except OSError:  # it may be there, and opening it says what is wrong
+            pass
         from ngramdb.personal.erasing import Eraser
 
         eraser = None if text is None else Eraser(text)
@@ -144,7 +153,7 @@ class Personal:
                 f"the filter cannot take {word!r}; give a word, a pattern with *, "
                 f"or a phrase of up to {word_filter.LONGEST_PHRASE} words"
             )
-        was_blocked = self.changes(phrases=False).rules.get(key, False)
+        was_blocked = self.rules().get(key, False)
         is_shared = key in blocked_words.read(self._files)
         if blocked or is_shared:
             blocked_words.check_may_change(self._files)
@@ -163,3 +172,10 @@ class Personal:
 def _format_of(connection: "sqlite3.Connection") -> int:
     """0 for a file with no tables yet, as a first write that failed leaves it."""
     return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _file_name(profile: str) -> str:
+    """A digest, so that no name is taken for a path, and no file system takes two names for one."""
+    from hashlib import sha256
+
+    return sha256(PROFILE.check(profile).encode()).hexdigest()

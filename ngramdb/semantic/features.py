@@ -38,7 +38,7 @@ class Field:
         self.written = {tokeniser.fold(form): form for form in written if prose.is_wordlike(form)}
         query.rank_every_word(_PROPOSED)
         rare = {
-            self._vocabulary.words.get(word): query.allowed.form(word) for word in query.found()
+            self._vocabulary.words.get(word): query.usual_form(word) for word in query.found()
         } | self.written
         rare = {word: form for word, form in rare.items() if self._vocabulary.id(word) not in lexicon.places}
         common = lexicon.common[passage.spaced]

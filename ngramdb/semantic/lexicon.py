@@ -38,10 +38,10 @@ class Lexicon:
         self.index, self.model = predictor.index, model
         self._counts = unpack(self.index, 1, 0, self.index.vocabulary.size)[1]
         self._total = self.index.trie.total_count() + 1
-        allowed = predictor.allowed("off")
+        allowed, learned = predictor.allowed("off"), predictor.learned
         frequent = np.argsort(self._counts, kind="stable")[-COMMON:]
-        ids = [word for word in sorted(frequent.tolist()) if allowed.is_always_offered(word)]
-        forms = list(map(allowed.form, ids))
+        ids = [word for word in sorted(frequent.tolist()) if allowed.is_always_offered(word, learned)]
+        forms = [allowed.form(word, learned) for word in ids]
         #: The common words, in order of id, as they are spelt after a space and without one.
         self.common = {spaced: self.words(ids, forms, spaced) for spaced in (True, False)}
         #: Each common word's column.

@@ -146,13 +146,13 @@ def _candidates(predictor: Predictor, query: Query, mix: Mix, k: int) -> dict[st
     else:
         query.rank_every_word(k + _SPARE)
     found = {
-        predictor.learned.word(word): (word, query.allowed.form(word)) for word in (*query.found(), *common)
+        predictor.learned.word(word): (word, query.usual_form(word)) for word in (*query.found(), *common)
     }
     for word in mix.field.rare:
         if word not in found and could_be(word, query.prefix):
             if (number := query.id(word)) >= 0:
                 if query.is_offered(number):
-                    found[word] = number, query.allowed.form(number)
+                    found[word] = number, query.usual_form(number)
             elif query.allowed.admits(form := unescape(mix.field.written[word]), query.words_before()):
                 found[word] = -1, form
     return found

@@ -4,6 +4,7 @@ amount of learned text comes in between predictions."""
 import threading
 import time
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
 from functools import partial
 
 from ngramdb.config import Config
@@ -27,17 +28,16 @@ class BackgroundLoader(Loader):
         self.status = "current"
         self._rebuilder: Worker | None = None
         self._learning = threading.Lock()
-        self._learned: Learned | None = None
 
     def close(self) -> None:
         with self._lock:
-            rebuilder, self._rebuilder, self._learned = self._rebuilder, None, None
+            rebuilder, self._rebuilder = self._rebuilder, None
         if rebuilder:
             rebuilder.close()
         super().close()
 
     def _learn(self, learned: Learned, phrases: list[tuple[str, bool]]) -> None:
-        self._learned, room = learned, _AT_ONCE
+        room = _AT_ONCE
         with self._learning:
             while phrases and (room := room - len(phrases[-1][0])) >= 0:
                 learned.add(*phrases.pop())
@@ -45,10 +45,11 @@ class BackgroundLoader(Loader):
             threading.Thread(target=self._learn_the_rest, args=(learned, phrases), daemon=True).start()
 
     def _learn_the_rest(self, learned: Learned, phrases: list[tuple[str, bool]]) -> None:
-        while phrases and learned is self._learned:  # after a `forget`, another takes its place
-            with self._learning:
-                learned.add(*phrases.pop())
-            time.sleep(0)  # hands the interpreter to the event loop, if that is waiting
+        with suppress(IndexError):  # the list is emptied when the model is no longer wanted
+            while True:
+                with self._learning:
+                    learned.add(*phrases.pop())
+                time.sleep(0)  # hands the interpreter to the event loop, if that is waiting
 
     def _changed(self, old: Index) -> tuple[Stamp, Index]:
         stamp = self._files.stamp()

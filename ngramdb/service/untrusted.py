@@ -21,6 +21,8 @@ _UNKNOWN = "\U0010ffff"
 
 def restrict(options: dict[str, Any], level: str) -> None:
     """Leave learned text out of a request, and refuse a filter that is weaker than the service's `level`."""
+    if options.get("profile") is not None:
+        raise needs_token("a profile")
     if "personal" in options:
         options["personal"] = False
     asked = options.get("filter")
