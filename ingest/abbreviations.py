@@ -39,12 +39,16 @@ class Stops:
     def none(cls) -> "Stops":
         return cls(Counter(), np.zeros(2, np.int64))
 
-    def count(self, tokens: Array, numbers: Array, kinds: Array) -> None:
-        pairs = np.empty(len(tokens), np.uint64)
-        found = kernel.find_stops(tokens.data, numbers.data, kinds.data, pairs.data, self.others.data)
-        self.pairs.update(
-            zip((pairs[:found] >> 32).tolist(), pairs[:found].astype(np.uint32).tolist(), strict=True)
-        )
+    def count(self, tokens: Array, times: Array, numbers: Array, kinds: Array) -> None:
+        places = np.empty(len(tokens), np.int64)
+        found = kernel.find_stops(tokens.data, times.data, kinds.data, places.data, self.others.data)
+        places = places[:found]
+        pairs = zip(numbers[tokens[places - 1]].tolist(), numbers[tokens[places + 1]].tolist(), strict=True)
+        if not len(times):
+            self.pairs.update(pairs)
+            return
+        for pair, count in zip(pairs, times[places].tolist(), strict=True):
+            self.pairs[pair] += count
 
     def add(self, more: "Stops") -> None:
         self.pairs.update(more.pairs)

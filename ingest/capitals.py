@@ -23,6 +23,7 @@ FORMS_AFTER = pa.schema(dict.fromkeys(("context", "next_word", "context_form", "
 
 #: How the word is written elsewhere counts for as much as this many uses after the form.
 _PRIOR = 1.5
+_MOST_IN_A_PAIR = 2**32 - 1
 
 
 def unusual_pairs(tokens: Array, numbers: Array, kinds: Array) -> Array:
@@ -37,6 +38,26 @@ def counted(pairs: Array, ids: Array, kinds: Array, deficits: Array) -> Array:
     rows: Array = np.empty((int(np.count_nonzero(changes(pairs))), PAIR.itemsize // 4), np.uint32)
     kernel.count_pairs(pairs.data, ids.data, kinds.data, deficits.data, rows.ravel().data)
     return rows.view(PAIR).ravel()
+
+
+def weighted_pairs(tokens: Array, times: Array, numbers: Array, kinds: Array) -> tuple[Array, Array]:
+    """The `unusual_pairs` of tokens that count several times, and how often each pair does."""
+    places = np.arange(len(tokens), dtype=np.int32)
+    seconds = unusual_pairs(places, places, kinds[tokens]).astype(np.uint32)
+    pairs = word_pairs(numbers[tokens[seconds - 1]], numbers[tokens[seconds]].astype(np.uint32))
+    return pairs, times[seconds]
+
+
+def counted_by_weight(pairs: Array, times: Array, ids: Array, kinds: Array, deficits: Array) -> Array:
+    """As `counted`. A count too great for one PAIR is shared among several."""
+    order = pairs.argsort()
+    sums = np.add.reduceat(times[order], np.flatnonzero(changes(pairs[order])))
+    full, rest = np.divmod(sums, _MOST_IN_A_PAIR)
+    rows = counted(pairs, ids, kinds, deficits)
+    rows["count"] = _MOST_IN_A_PAIR
+    rows = rows.repeat(full + 1)
+    rows["count"][(full + 1).cumsum() - 1] = rest
+    return rows
 
 
 def word_pairs(firsts: Array, seconds: Array) -> Array:

@@ -6,7 +6,7 @@ A chunk's columns, of which any that is absent is all zeros:
     weights         its Kneser-Ney adjusted count
     fanout          how many next words it has
     lost_count      the counts of its next words that were pruned, and
-    lost_weight     their weights
+    lost_weight     their weights, and those that a list is taken to have left out
     lost_repeats    the sum of count - 1 over the pruned (n+1)-grams that end with it
 """
 

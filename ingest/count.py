@@ -3,13 +3,14 @@
 One sort puts equal n-grams of every order next to each other; a pass for each order then counts them.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ngramdb.arrays import Array, narrow
-from ngramdb.ingest import capitals
+from ngramdb.ingest import capitals, listed
 from ngramdb.ingest.chunks import Chunk, Trie, count_of_counts
 from ngramdb.ingest.partition import Layout, Part, gather, gather_pairs
 from ngramdb.ingest.sorting import changes, sort_order
@@ -30,22 +31,29 @@ class Counted:
     forms_after: Array  # as `capitals.choose` gives them
 
 
-def count(scratch: Scratch, layout: Layout, min_count: int, part: Part) -> Counted:
-    levels = _levels(layout, min_count, part, *gather(scratch, layout, part))
+def count(
+    scratch: Scratch, layout: Layout, min_count: int, cutoffs: Mapping[int, int], part: Part
+) -> Counted:
+    counter = partial(listed.levels, cutoffs) if part.has_lists else _levels
+    levels = counter(layout, min_count, part, *gather(scratch, layout, part))
     contexts: Columns = {"words": next(levels)[1]["words"].copy()}
     contexts_kept: Array | slice = slice(None)
     finished, pruned_count_of_counts = [], np.zeros((layout.order - 1, 4), np.int64)
-    for n, (fanouts, level) in enumerate(levels, 2):
-        counts, weights = level["counts"], level.get("weights", level["counts"])
+    for n, (below, level) in enumerate(levels, 2):
+        fanouts, counts = below["fanout"], level["counts"]
+        weights = level.get("weights", counts)
         if n == 2:
             seconds = _repeats(level["words"], counts, min_count)
             grams = capitals.word_pairs(np.repeat(contexts["words"], fanouts), level["words"])
             forms_after = capitals.choose(gather_pairs(scratch, part), grams, counts, min_count)
-        below = {"fanout": fanouts}
         kept: Array | slice = slice(None)
         if min_count > 1:
-            below |= {key: np.empty(len(fanouts), np.int64) for key in ("lost_count", "lost_weight")}
-            kernel.prune(counts.data, weights.data, min_count, *(each.data for each in below.values()))
+            lost_count, lost_weight = np.empty((2, len(fanouts)), np.int64)
+            kernel.prune(
+                counts.data, weights.data, min_count, fanouts.data, lost_count.data, lost_weight.data
+            )
+            lost_weight += below.get("lost_weight", 0)
+            below |= {"lost_count": lost_count, "lost_weight": lost_weight}
             pruned_count_of_counts[n - 2] = count_of_counts(weights * (counts < min_count))
             kept = np.flatnonzero(counts >= min_count)
         finished.append(contexts | _selected(below, contexts_kept))
@@ -64,8 +72,8 @@ def _selected(columns: Columns, kept: Array | slice) -> Columns:
 
 def _levels(
     layout: Layout, min_count: int, part: Part, windows: Array, times: Array
-) -> Iterator[tuple[Array, Columns]]:
-    """For each order, its contexts' fanouts and its n-grams' columns, unpruned. The next overwrites them."""
+) -> Iterator[tuple[Columns, Columns]]:
+    """For each order, the columns of its contexts and of its n-grams, unpruned. The next overwrites them."""
     size, cells = len(windows), windows.ravel()
     lowest = int(layout.bounds[part.number]) >> 32
     previous = np.empty(size, np.uint32)
@@ -93,7 +101,7 @@ def _levels(
                 lost = level["lost_repeats"] = np.empty(found, np.int64)
                 rows = states.data, level["counts"].data, times.data, previous.data
                 kernel.count_lost_repeats(*rows, min_count, np.empty(size, np.int64).data, lost.data)
-        yield fanouts, level
+        yield {"fanout": fanouts}, level
 
 
 def _repeats(words: Array, counts: Array, min_count: int) -> Columns:

@@ -57,6 +57,10 @@ class Layout:
         stop = self.first_bits + place * self.bits
         return stop - self.bits if place else 0, stop
 
+    def parts_of(self, firsts: Array, seconds: Array) -> Array:
+        """The part of each pair of ids."""
+        return narrow(self.bounds.searchsorted(capitals.word_pairs(firsts, seconds), "right") - 1)
+
 
 @dataclass(frozen=True)
 class Partitioning:
@@ -70,10 +74,12 @@ class Partitioning:
 
 @dataclass(frozen=True)
 class Run:
-    """A file of windows, or of pairs of forms. Part p has the bytes from offsets[p] to offsets[p + 1]."""
+    """A file of windows, or of other rows. Part p has the bytes from offsets[p] to offsets[p + 1]."""
 
     name: str
     offsets: Array
+    has_times: bool = False  # two cells after each window say how often it occurs
+    is_listed: bool = False  # its windows are those of listed n-grams
 
 
 @dataclass(frozen=True)
@@ -91,22 +97,31 @@ Piece = tuple[str, int, int]
 class Part:
     number: int
     pieces: list[Piece]
+    weighted: list[Piece]  # from the runs that have times
     pairs: list[Piece]
+    has_lists: bool
 
 
 def plan(
-    scratch: Scratch, vocabulary: Vocabulary, blocks: Sequence[NumberedBlock], order: int, part_size: int
+    scratch: Scratch,
+    vocabulary: Vocabulary,
+    blocks: Sequence[NumberedBlock],
+    listed: Sequence[Array],
+    order: int,
+    size: int,
+    part_size: int,
 ) -> tuple[Layout, list[Partitioning]]:
+    """`listed` has the sampled pairs of lists, as ids. `size` is all the windows, theirs included."""
     ids, start, end = vocabulary.ids, vocabulary.start, vocabulary.end
     scratch.write(_FORM_IDS, ids)
     if vocabulary.forms:
         scratch.write(_FORM_KINDS, vocabulary.forms.kinds)
         scratch.write(_FORM_DEFICITS, vocabulary.forms.deficits)
-    sampled = np.concatenate([ids[:0], *(ids[block.pairs] for block in blocks)]).astype(np.uint64)
+    sampled = np.concatenate([ids[:0], *(ids[block.pairs] for block in blocks), *listed]).astype(np.uint64)
     firsts, seconds = sampled[0::2], sampled[1::2]
     firsts[firsts == end] = start  # the BREAK that a window starts on opens a record
     pairs = np.sort(firsts << 32 | seconds)
-    parts = -(-sum(block.size for block in blocks) // part_size) if len(pairs) else 1
+    parts = -(-size // part_size) if len(pairs) else 1
     fixed = np.array([0, start, start + 1], np.uint64) << 32  # START's weights differ, so it shares no part
     bounds = np.union1d(fixed, pairs[np.arange(1, parts) * len(pairs) // parts])
 
@@ -135,37 +150,73 @@ def _batches(blocks: Sequence[NumberedBlock]) -> Iterator[tuple[int, int]]:
 
 def partition(scratch: Scratch, layout: Layout, task: Partitioning) -> Partitioned:
     ids = np.frombuffer(scratch.read(_FORM_IDS), np.uint32)
-    kinds = np.frombuffer(scratch.read(_FORM_KINDS), np.uint16) if task.has_capitals else None
-    blocks, pairs, stops = [], [], Stops.none()
+    pairs = FormPairs(scratch) if task.has_capitals else None
+    blocks, weights, stops = [], [], Stops.none()
     for name, form_numbers in task.blocks:
-        numbers, tokens = form_numbers.load(scratch), tokenise.load(scratch, name)[1].astype(np.int32)
+        _, tokens, times = tokenise.columns(scratch.get(name))
+        numbers, tokens = form_numbers.load(scratch), tokens.astype(np.int32)
         blocks.append(ids[numbers].take(tokens))
-        if kinds is not None:
-            own_kinds = kinds[numbers]
-            pairs.append(capitals.unusual_pairs(tokens, numbers, own_kinds))
-            stops.count(tokens, numbers, own_kinds)
-    stream = np.concatenate([task.before, *blocks, task.after])
-    del blocks
+        weights.append(times)
+        if pairs:
+            stops.count(tokens, times, numbers, pairs.add(tokens, times, numbers))
+    if any(map(len, weights)):
+        weights = [
+            own if len(own) else np.ones(len(block), np.int64)
+            for own, block in zip(weights, blocks, strict=True)
+        ]
+    stream, times = np.concatenate([task.before, *blocks, task.after]), np.concatenate(weights)
+    del blocks, weights
     name, margin = task.blocks[0][0], 1 + layout.order
     windows = [
-        _spill(scratch, layout, f"{name}.windows-{first}", stream[first : first + RUN + margin])
-        for first in range(0, len(stream) - margin, RUN)
+        _spill(scratch, layout, f"{name}.windows-{at}", stream[at : at + RUN + margin], times[at : at + RUN])
+        for at in range(0, len(stream) - margin, RUN)
     ]
-    if kinds is None or not any(map(len, pairs)):
-        return Partitioned(windows, [], stops)
-    deficits = np.frombuffer(scratch.read(_FORM_DEFICITS), np.uint8)
-    counted = capitals.counted(np.concatenate(pairs), ids, kinds, deficits)
-    return Partitioned(windows, [_spill_pairs(scratch, layout, f"{name}.pairs", counted)], stops)
+    return Partitioned(windows, pairs.spill(layout, f"{name}.pairs") if pairs else [], stops)
 
 
-def _spill_pairs(scratch: Scratch, layout: Layout, name: str, pairs: Array) -> Run:
-    words = capitals.word_pairs(pairs["context"], pairs["next_word"])
-    parts = narrow(layout.bounds.searchsorted(words, "right") - 1)
-    scratch.write(name, pairs.take(parts.argsort(kind="stable")).view(np.uint32))
-    return Run(name, np.append(0, np.bincount(parts, minlength=len(layout.bounds)).cumsum()) * pairs.itemsize)
+class FormPairs:
+    """The pairs with an unusual form, in the blocks of one task."""
+
+    def __init__(self, scratch: Scratch) -> None:
+        self._scratch, self._kinds = scratch, np.frombuffer(scratch.read(_FORM_KINDS), np.uint16)
+        self._plain: list[Array] = []
+        self._weighted: list[tuple[Array, Array]] = []
+
+    def add(self, tokens: Array, times: Array, numbers: Array) -> Array:
+        """Returns the kinds of the block's forms."""
+        kinds: Array = self._kinds[numbers]
+        if len(times):
+            self._weighted.append(capitals.weighted_pairs(tokens, times, numbers, kinds))
+        elif len(tokens):
+            self._plain.append(capitals.unusual_pairs(tokens, numbers, kinds))
+        return kinds
+
+    def spill(self, layout: Layout, name: str) -> list[Run]:
+        ids = np.frombuffer(self._scratch.read(_FORM_IDS), np.uint32)
+        forms = ids, self._kinds, np.frombuffer(self._scratch.read(_FORM_DEFICITS), np.uint8)
+        found = [capitals.counted_by_weight(*block, *forms) for block in self._weighted]
+        if self._plain:
+            found.append(capitals.counted(np.concatenate(self._plain), *forms))
+        if not any(map(len, found)):
+            return []
+        pairs = np.concatenate(found) if len(found) > 1 else found[0]
+        parts = layout.parts_of(pairs["context"], pairs["next_word"])
+        return [spill_rows(self._scratch, name, pairs, parts, len(layout.bounds))]
 
 
-def _spill(scratch: Scratch, layout: Layout, name: str, stream: Array) -> Run:
+def spill_rows(scratch: Scratch, name: str, rows: Array, parts: Array, part_count: int) -> Run:
+    """Write some rows, grouped by their parts."""
+    parts = narrow(parts)
+    scratch.write(name, rows.take(parts.argsort(kind="stable"), axis=0).ravel().view(np.uint32))
+    sizes = np.bincount(parts, minlength=part_count)
+    return Run(name, np.append(0, sizes.cumsum()) * (rows.nbytes // len(rows)))
+
+
+def with_times(windows: Array, times: Array) -> Array:
+    return np.hstack([windows, np.ascontiguousarray(times, "<i8").view(np.uint32).reshape(-1, 2)])
+
+
+def _spill(scratch: Scratch, layout: Layout, name: str, stream: Array, times: Array) -> Run:
     """Write the windows of a stream that has one token before the first, and `order` after the last."""
     bounds = np.full(1 << (len(layout.bounds) - 1).bit_length(), 2**64 - 1, np.uint64)
     bounds[: len(layout.bounds)] = layout.bounds
@@ -176,16 +227,31 @@ def _spill(scratch: Scratch, layout: Layout, name: str, stream: Array) -> Run:
     offsets = np.append(0, sizes.cumsum()) * layout.width
     cells = np.empty(offsets[-1], np.uint32)
     kernel.pack(*dealing, layout.order, layout.first_bits, layout.bits, offsets.copy().data, cells.data)
-    scratch.write(name, cells)
-    return Run(name, offsets * cells.itemsize)
+    if not len(times):
+        scratch.write(name, cells)
+        return Run(name, offsets * cells.itemsize)
+    rows = with_times(cells.reshape(-1, layout.width), times[narrow(parts).argsort(kind="stable")])
+    scratch.write(name, rows.ravel())
+    return Run(name, offsets // layout.width * rows[0].nbytes, has_times=True)
 
 
 def parts(windows: Sequence[Run], pairs: Sequence[Run], layout: Layout) -> list[Part]:
-    found = (Part(at, _pieces(windows, at), _pieces(pairs, at)) for at in range(len(layout.bounds)))
-    return [part for part in found if part.pieces]
+    plain, weighted = ([run for run in windows if run.has_times == kind] for kind in (False, True))
+    listed = [run for run in weighted if run.is_listed]
+    found = (
+        Part(
+            at,
+            pieces_of(plain, at),
+            pieces_of(weighted, at),
+            pieces_of(pairs, at),
+            bool(pieces_of(listed, at)),
+        )
+        for at in range(len(layout.bounds))
+    )
+    return [part for part in found if part.pieces or part.weighted]
 
 
-def _pieces(runs: Sequence[Run], part: int) -> list[Piece]:
+def pieces_of(runs: Sequence[Run], part: int) -> list[Piece]:
     pieces = ((run.name, int(run.offsets[part]), int(run.offsets[part + 1])) for run in runs)
     return [(name, first, stop) for name, first, stop in pieces if first < stop]
 
@@ -202,15 +268,20 @@ def gather(scratch: Scratch, layout: Layout, part: Part) -> tuple[Array, Array]:
     """
     width = layout.width
     held: list[Array] = []
-    times = np.empty(0, np.int64)
+    times = [np.empty(0, np.int64)]  # of the first windows held
     size, room = 0, 2 * layout.part_size
-    for piece in part.pieces:
-        held.append(np.frombuffer(scratch.read(*piece), np.uint32).reshape(-1, width))
+    for at, piece in enumerate([*part.weighted, *part.pieces]):
+        cells = np.frombuffer(scratch.read(*piece), np.uint32)
+        if at < len(part.weighted):
+            rows = cells.reshape(-1, width + 2)
+            cells = rows[:, :width]
+            times.append(rows[:, width:].copy().view("<i8").ravel())
+        held.append(cells.reshape(-1, width))
         size += len(held[-1])
         if size > room:
-            windows, times = _merged(np.concatenate(held), times)
-            held, size, room = [windows], len(windows), max(room, 2 * len(windows))
-    return sorted_windows(np.concatenate(held), times, layout.field(layout.order)[0])
+            windows, merged = _merged(np.concatenate(held), np.concatenate(times))
+            held, times, size, room = [windows], [merged], len(windows), max(room, 2 * len(windows))
+    return sorted_windows(np.concatenate(held), np.concatenate(times), layout.field(layout.order)[0])
 
 
 def _merged(windows: Array, times: Array) -> tuple[Array, Array]:

@@ -27,6 +27,7 @@ BLOCK = 4 << 20
 SHARE = 24 << 20
 
 _CHUNK = 1 << 20
+_VISIBLE = r"[^\pZ\p{Cc}\p{Cf}]"
 _CUTS = {"line": re.compile(rb"\n"), "paragraph": re.compile(rb"\n[ \t\r]*\n")}
 
 
@@ -54,6 +55,8 @@ class Block:
     name: str
     records: int  # that start in it
     continues: bool  # its first line is the rest of the record that the block before left open
+    has_counts: bool = False
+    has_ngrams: bool = False  # its rows are n-grams with their counts, not records
 
 
 @dataclass(frozen=True)
@@ -107,17 +110,56 @@ def read_all(workers: Workers, tasks: Sequence[Reading]) -> list[tuple[list[Bloc
 
 def read(scratch: Scratch, task: Reading) -> Outcome:
     outcome = Outcome([], set(), [])
+    counted = _CountedBlocks(scratch, task.name)
+    pages = chain.from_iterable(_span_text(span, task.request, outcome) for span in task.spans)
     continues = False
-    for text in _cut(chain.from_iterable(_span_text(span, task.request, outcome) for span in task.spans)):
+    for text in _cut(counted.taken_from(pages)):
         lines = pc.split_pattern(pa.array([text], TEXT), "\n").flatten()
-        wanted = pc.match_substring_regex(lines, r"[^\pZ\p{Cc}\p{Cf}]").to_numpy(zero_copy_only=False)
+        wanted = pc.match_substring_regex(lines, _VISIBLE).to_numpy(zero_copy_only=False)
         wanted[0] |= continues
         block = Block(f"{task.name}-{len(outcome.blocks)}", int(wanted.sum()) - continues, continues)
         continues = bool(wanted[-1])
         if wanted.any():
             scratch.put(block.name, pa.table({"record": lines.filter(wanted)}))
             outcome.blocks.append(block)
+    outcome.blocks.extend(counted.blocks)
     return outcome
+
+
+class _CountedBlocks:
+    """Blocks of the rows that have counts. No row runs from one into the next."""
+
+    def __init__(self, scratch: Scratch, name: str) -> None:
+        self.blocks: list[Block] = []
+        self._scratch, self._name = scratch, name
+        self._held: list[pa.Table] = []
+        self._size = 0
+
+    def taken_from(self, pages: Iterable[str | pa.Table]) -> Iterator[str]:
+        """The text among the pages."""
+        for page in pages:
+            if isinstance(page, str):
+                yield page
+                continue
+            # A list's row can stand for many n-grams, so its blocks are smaller.
+            most = BLOCK // 4 if "ngram" in page.column_names else BLOCK
+            if self._held and (self._size >= most or page.schema != self._held[0].schema):
+                self._write()
+            self._held.append(page)
+            self._size += page.nbytes
+        if self._held:
+            self._write()
+
+    def _write(self) -> None:
+        rows = pa.concat_tables(self._held)
+        self._held, self._size = [], 0
+        has_ngrams = "record" not in rows.column_names
+        if not has_ngrams:
+            rows = rows.filter(pc.match_substring_regex(rows["record"], _VISIBLE))
+        if len(rows):
+            name = f"{self._name}-counted-{len(self.blocks)}"
+            self._scratch.put(name, rows)
+            self.blocks.append(Block(name, len(rows), False, has_counts=True, has_ngrams=has_ngrams))
 
 
 def _cut(chunks: Iterable[str]) -> Iterator[str]:
@@ -139,7 +181,7 @@ def _cut(chunks: Iterable[str]) -> Iterator[str]:
     yield "".join(held)
 
 
-def _span_text(span: Span, request: Request, outcome: Outcome) -> Iterator[str]:
+def _span_text(span: Span, request: Request, outcome: Outcome) -> Iterator[str | pa.Table]:
     """A span's text with one record on each line. What cannot be read is noted in the outcome."""
     file = span.file
     failed: list[Failure] = []

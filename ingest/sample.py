@@ -2,6 +2,7 @@
 
 Each record draws a number from the seed and its own position alone, and is kept when that number is
 below the rate. So samples repeat at any thread count, nest, and treat repeated lines independently.
+A row with a count keeps that count times the rate, which its number rounds up or down.
 """
 
 import numpy as np
@@ -21,8 +22,14 @@ def _mixed(values: Array) -> Array:
     return mixed
 
 
-def keeps(rate: float, seed: int, records: Array, stretches: Array) -> Array:
+def keeps(rate: float | Array, seed: int, records: Array, stretches: Array) -> Array:
     draws = _mixed(np.array([seed], np.uint64))
     for key in (records, stretches):
         draws = _mixed(draws ^ key.astype(np.uint64))
     return (draws >> 11) < rate * 2**53
+
+
+def thinned(rate: float, seed: int, records: Array, counts: Array) -> Array:
+    fractions, wholes = np.modf(rate * counts)
+    kept: Array = wholes.astype(np.int64) + keeps(fractions, seed, records, np.zeros_like(records))
+    return kept

@@ -8,14 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ngramdb.arrays import TEXT, Array, narrow
-from ngramdb.database.schema import count_table
+from ngramdb.database.schema import MAX_COUNT, count_table
 from ngramdb.errors import NgramdbError
 from ngramdb.text.markers import BREAK, ESCAPED, START
 from ngramdb.text.tokenisers import CHAR, Tokeniser
 
 Rows = dict[str, Array]
 
-MAX_COUNT = 10**12
 _RANGE = 4 * 122_880  # whole row groups
 
 
@@ -75,13 +74,15 @@ def read(driver: Any, tokeniser: Tokeniser, words: pa.Array, scan: Scan) -> Rows
     # Rows of one context are neighbours, so each run of them is split once.
     runs = pc.run_end_encode(columns.pop("context").cast(TEXT))
     contexts = np.repeat(np.arange(len(runs.values)), np.diff(runs.run_ends.to_numpy(), prepend=0))
-    lengths, tokens = _split(runs.values, tokeniser, scan.n - 1)
+    lengths, tokens = split_contexts(runs.values, tokeniser, scan.n - 1)
     check(pc.equal(lengths, scan.n - 1).take(contexts))
     last = [columns.pop("next_word").cast(TEXT)] if "next_word" in columns else []
     for column in last:
         check(pc.and_(pc.not_equal(column, ""), pc.not_equal(column, START)))
     for column in columns.values():
         check(pc.and_(pc.greater_equal(column, 0), pc.less_equal(column, MAX_COUNT)))
+    if "counts" in columns and columns["counts"].to_numpy().sum(dtype=float) > MAX_COUNT:
+        raise BadTables(f"the counts of {scan.table} sum to over {MAX_COUNT:,}")
 
     spelt = pa.chunked_array([tokens, *last], TEXT)
     found = pc.index_in(spelt, words)
@@ -94,7 +95,7 @@ def read(driver: Any, tokeniser: Tokeniser, words: pa.Array, scan: Scan) -> Rows
     return rows | {name: narrow(column.to_numpy().astype(np.int64)) for name, column in columns.items()}
 
 
-def _split(contexts: pa.Array, tokeniser: Tokeniser, length: int) -> tuple[pa.Array, pa.Array]:
+def split_contexts(contexts: pa.Array, tokeniser: Tokeniser, length: int) -> tuple[pa.Array, pa.Array]:
     """How many tokens each context has, and all the tokens, end to end."""
     if not length:
         return pc.binary_length(contexts), pa.array([], TEXT)

@@ -8,9 +8,20 @@ from itertools import chain, pairwise
 from typing import Any
 
 from ngramdb.database.catalogue import Settings, Source
+from ngramdb.database.schema import MAX_COUNT
 from ngramdb.errors import NgramdbError
 from ngramdb.files import Files
-from ngramdb.ingest import abbreviations, count, partition, read, sources, tokenise, vocabulary
+from ngramdb.ingest import (
+    abbreviations,
+    count,
+    implied,
+    listed,
+    partition,
+    read,
+    sources,
+    tokenise,
+    vocabulary,
+)
 from ngramdb.ingest.chunks import Trie
 from ngramdb.ingest.count import Counted
 from ngramdb.ingest.sources import File, Request
@@ -63,8 +74,22 @@ def tokenised(requests: Sequence[Request], settings: Settings, store: Files, wor
             if own and request.sample < 1:
                 raise NgramdbError(f"a sample of {request.sample:g} keeps nothing of {where}; raise --sample")
             raise NgramdbError(f"{where} is empty; give a file that holds text")
+        if (request.count_field or request.counts) and not any(task.block.has_counts for task in own):
+            raise NgramdbError(
+                f"{sources.described(request)} has no rows with counts; give a table or a list, "
+                f"or leave out {'--counts' if request.counts else '--count-field'}"
+            )
+        _check_total(source.tokens, sources.described(request))
         corpus[source] = [each.name for each in done if each.tokens or each.records]
     return corpus
+
+
+def _check_total(tokens: float, what: str) -> None:
+    if tokens > MAX_COUNT:
+        raise NgramdbError(
+            f"{what} counts over {MAX_COUNT:,} tokens, which is more than a store holds; "
+            "scale the counts down with --sample"
+        )
 
 
 def _read(
@@ -95,14 +120,25 @@ def counted_parts(
     stats = workers.map(
         "vocabulary", partial(vocabulary.block_stats, scratch, order), chain(*corpus.values())
     )
-    words, blocks = vocabulary.merge(scratch, stats, TOKENISERS[settings.tokens], settings.min_count)
+    folded, blocks = vocabulary.merge(scratch, stats, TOKENISERS[settings.tokens])
+    texts, list_blocks = ([block for block in blocks if block.is_list == kind] for kind in (False, True))
+    folded, lists, cutoffs = implied.completed(workers, folded, list_blocks, order)
+    _check_total(folded.counts.sum(dtype=float), "the corpus")
+    words = vocabulary.numbered(folded, TOKENISERS[settings.tokens], settings.min_count)
     if order == 1:
         return words, iter(())
 
-    part_size = workers.budget.part_size(int(words.counts.sum()), order)
-    layout, tasks = partition.plan(scratch, words, blocks, order, part_size)
+    size = sum(block.size for block in texts) + listed.windows_in(lists)
+    sampled = listed.numbered(scratch, folded, words, lists)
+    del folded
+    layout, tasks = partition.plan(
+        scratch, words, texts, sampled, order, size, workers.budget.part_size(size, order)
+    )
     runs, pairs, stops = [], [], abbreviations.Stops.none()
-    for done in workers.map("partition", partial(partition.partition, scratch, layout), tasks):
+    for done in chain(
+        workers.map("partition", partial(partition.partition, scratch, layout), tasks),
+        listed.partitioned(workers, layout, lists, list_blocks if words.forms else []),
+    ):
         runs += done.windows
         pairs += done.pairs
         stops.add(done.stops)
@@ -110,7 +146,7 @@ def counted_parts(
     scratch.discard({block.numbers.name for block in blocks})
 
     def parts() -> Iterator[Counted]:
-        work = partial(count.count, scratch, layout, settings.min_count)
+        work = partial(count.count, scratch, layout, settings.min_count, cutoffs)
         yield from workers.map("count", work, partition.parts(runs, pairs, layout))
         scratch.discard(run.name for run in runs + pairs)
 

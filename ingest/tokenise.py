@@ -2,17 +2,19 @@
 
 The store keeps these blocks, so their format is permanent: a zstd Arrow IPC stream of one dictionary
 column. A BREAK comes before each record, and a long record runs on into the source's next block.
+Records that have counts add a column, with the count for each token. `ngrams` has the format of a list.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ngramdb.arrays import TEXT, Array, narrow, spans
-from ngramdb.ingest import pieces, sample
+from ngramdb.ingest import ngrams, pieces, sample
 from ngramdb.ingest.read import Block
 from ngramdb.jobs.scratch import Scratch, pack
 from ngramdb.text.markers import BREAK
@@ -59,8 +61,12 @@ def last_length(scratch: Scratch, tokeniser: Tokeniser, block: Block) -> int:
 def tasks(blocks: Sequence[Block], rate: float, seed: int, last_lengths: dict[str, int]) -> list[Tokenising]:
     """Place each of a source's blocks among its records, given the lengths of the lines left open."""
     placed = []
-    record = carried = 0
+    record = carried = counted_row = 0
     for block in blocks:
+        if block.has_counts:  # numbered apart, as their place among the other blocks depends on the tasks
+            placed.append(Tokenising(block, rate, seed, counted_row, 0))
+            counted_row += block.records
+            continue
         carried *= block.continues
         placed.append(Tokenising(block, rate, seed, record - block.continues, carried))
         carried = carried * (block.records == 0) + last_lengths.get(block.name, 0)
@@ -69,6 +75,8 @@ def tasks(blocks: Sequence[Block], rate: float, seed: int, last_lengths: dict[st
 
 
 def tokenise(scratch: Scratch, tokeniser: Tokeniser, task: Tokenising) -> Tokenised:
+    if task.block.has_counts:
+        return _tokenise_counted(scratch, tokeniser, task)
     records = scratch.get(task.block.name)["record"].combine_chunks()
     if task.rate < 1:
         forms, ids, opens = _sampled(records, tokeniser, task)
@@ -78,6 +86,29 @@ def tokenise(scratch: Scratch, tokeniser: Tokeniser, task: Tokenising) -> Tokeni
     name = f"{task.block.name}.tokens"
     scratch.write(name, pack(as_table(forms, ids, opens), "zstd"))
     return Tokenised(name, len(opens), len(ids))
+
+
+def _tokenise_counted(scratch: Scratch, tokeniser: Tokeniser, task: Tokenising) -> Tokenised:
+    rows, name = scratch.get(task.block.name), f"{task.block.name}.tokens"
+    numbers = task.first_record + np.arange(len(rows))
+    counts = sample.thinned(task.rate, task.seed, numbers, rows["count"].to_numpy())
+    rows, counts = rows.drop_columns("count").filter(counts > 0), counts[counts > 0]
+    if not len(rows):
+        return Tokenised(name, 0, 0)
+    # The totals are summed as floats, which are exact within a store's limit and cannot overflow past it.
+    if task.block.has_ngrams:
+        table = ngrams.as_table(
+            rows.append_column("count", [counts]), tokeniser, partial(split, tokeniser=tokeniser)
+        )
+        done = Tokenised(name, len(table), int(table["count"].to_numpy().sum(dtype=float)))
+    else:
+        forms, ids, lengths = split(rows["record"].combine_chunks(), tokeniser)
+        table = as_table(forms, ids, openings(task.block, lengths))
+        counts, lengths = counts[lengths > 0], lengths[lengths > 0]
+        table = table.append_column("count", pa.array(narrow(counts).repeat(lengths + 1)))
+        done = Tokenised(name, int(counts.sum(dtype=float)), int((counts * lengths.astype(float)).sum()))
+    scratch.write(name, pack(table, "zstd"))
+    return done
 
 
 def openings(block: Block, lengths: Array) -> Array:
@@ -117,5 +148,11 @@ def _sampled(records: pa.Array, tokeniser: Tokeniser, task: Tokenising) -> tuple
 
 def load(scratch: Scratch, name: str) -> tuple[pa.Array, Array]:
     """A token block's forms and ids."""
-    column = scratch.get(name)["token"].chunk(0)
-    return column.dictionary, column.indices.to_numpy()
+    return columns(scratch.get(name))[:2]
+
+
+def columns(block: pa.Table) -> tuple[pa.Array, Array, Array]:
+    """A token block's forms and ids, and how often each token counts: empty for once each."""
+    column = block["token"].chunk(0)
+    times = block["count"].to_numpy() if "count" in block.column_names else np.empty(0)
+    return column.dictionary, column.indices.to_numpy(), times.astype(np.int64)

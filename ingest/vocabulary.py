@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ngramdb.arrays import TEXT, Array
-from ngramdb.ingest import tokenise
+from ngramdb.ingest import ngrams, tokenise
 from ngramdb.ingest.forms import Forms, are_marks, describe, has_dotless_i
 from ngramdb.ingest.pieces import joined_lines, split_lines
 from ngramdb.jobs.scratch import Scratch
@@ -39,6 +39,7 @@ class BlockStats:
     last: Array  # its last token
     pairs: Array  # sampled pairs of neighbouring tokens, end to end
     forms: pa.Table  # each form, with its _COUNTS
+    is_list: bool = False  # its size is then in n-grams, and it has no head, last token or pairs
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,17 @@ class NumberedBlock:
     last: Array
     pairs: Array
     numbers: FormNumbers
+    is_list: bool
+
+
+@dataclass(frozen=True)
+class Folded:
+    """The words in the order that they were met. A word's place here is its code."""
+
+    forms: pa.Table  # each form, with its _COUNTS. The first is BREAK, which stands for END
+    codes: Array  # of each form's word, and then of START
+    words: pa.Array
+    counts: Array
 
 
 @dataclass(frozen=True)
@@ -81,7 +93,10 @@ class Vocabulary:
 
 
 def block_stats(scratch: Scratch, order: int, name: str) -> BlockStats:
-    forms, tokens = tokenise.load(scratch, name)
+    block = scratch.get(name)
+    if ngrams.is_list(block):
+        return _list_stats(name, block)
+    forms, tokens, times = tokenise.columns(block)
     tokens = tokens.astype(np.int32)
     sampled = np.arange(0, len(tokens) - 1, STRIDE)
     return BlockStats(
@@ -90,27 +105,45 @@ def block_stats(scratch: Scratch, order: int, name: str) -> BlockStats:
         head=tokens[:order].copy(),
         last=tokens[-1:].copy(),
         pairs=np.column_stack([tokens[sampled], tokens[sampled + 1]]).ravel(),
-        forms=pa.table({"form": forms, **dict(zip(_COUNTS, _count_forms(forms, tokens), strict=True))}),
+        forms=pa.table(
+            {"form": forms, **dict(zip(_COUNTS, _count_forms(forms, tokens, times), strict=True))}
+        ),
     )
 
 
-def _count_forms(forms: pa.Array, tokens: Array) -> tuple[Array, Array, Array]:
+def _list_stats(name: str, block: pa.Table) -> BlockStats:
+    """A list shows only how words are written here. Their counts come from all the lists together."""
+    forms, tokens, lengths, counts = ngrams.columns(block)
+    zeros = np.zeros(len(forms), np.int64)
+    inside = zeros
+    if not forms.equals(pc.utf8_lower(forms)):  # a list in lower case says nothing of capitals
+        # A word is put before each n-gram, since one without START is no opening of a sentence.
+        starts = lengths.cumsum() - lengths
+        stream = np.insert(tokens.astype(np.int32), starts, len(forms))
+        padded = pa.concat_arrays([forms, pa.array(["word"], TEXT)])
+        inside = _count_forms(padded, stream, counts.repeat(lengths + 1))[1][:-1]
+    table = pa.table({"form": forms, **dict(zip(_COUNTS, (zeros, inside, zeros), strict=True))})
+    return BlockStats(name, len(block), zeros[:0], zeros[:0], zeros[:0], table, is_list=True)
+
+
+def _count_forms(forms: pa.Array, tokens: Array, times: Array) -> tuple[Array, Array, Array]:
     stop = pc.index(forms, ".").as_py()
-    stopped = np.bincount(tokens[np.flatnonzero(tokens[1:] == stop)], minlength=len(forms)).astype(np.int32)
+    places = np.flatnonzero(tokens[1:] == stop)
+    stopped = np.bincount(tokens[places], times[places] if len(times) else None, len(forms)).astype(np.int64)
     is_abbreviation = stopped > 0
     is_abbreviation[is_abbreviation] = list(
         map(prose.is_abbreviation, forms.filter(is_abbreviation).to_pylist())
     )
-    counts, inside = np.zeros((2, len(forms)), np.int32)
+    counts, inside = np.zeros((2, len(forms)), np.int64)
     marks, abbreviations = are_marks(forms).view(np.uint8), is_abbreviation.view(np.uint8)
-    count_forms(tokens.data, marks.data, stop, abbreviations.data, counts.data, inside.data)
+    count_forms(tokens.data, times.data, marks.data, stop, abbreviations.data, counts.data, inside.data)
     return counts, inside, stopped
 
 
 def merge(
-    scratch: Scratch, stats: Iterable[BlockStats], tokeniser: Tokeniser, min_count: int
-) -> tuple[Vocabulary, list[NumberedBlock]]:
-    """Number every block's forms, and make the vocabulary of them."""
+    scratch: Scratch, stats: Iterable[BlockStats], tokeniser: Tokeniser
+) -> tuple[Folded, list[NumberedBlock]]:
+    """Number every block's forms, and fold them into words."""
     totals = pa.table({"form": pa.array([BREAK], TEXT), **{name: [0] for name in _COUNTS}})
     blocks: list[NumberedBlock] = []
     pending = iter(stats)
@@ -121,9 +154,10 @@ def merge(
         for each in batch:
             own, stop = numbers[first:], first + len(each.forms)
             tokens = own[each.head], own[each.last], own[each.pairs]
-            blocks.append(NumberedBlock(each.name, each.size, *tokens, FormNumbers(name, first, stop)))
+            place = FormNumbers(name, first, stop)
+            blocks.append(NumberedBlock(each.name, each.size, *tokens, place, each.is_list))
             first = stop
-    return _vocabulary(totals, tokeniser, min_count), blocks
+    return _folded(totals, tokeniser), blocks
 
 
 def _take(stats: Iterator[BlockStats], forms: int) -> list[BlockStats]:
@@ -146,8 +180,7 @@ def _added(totals: pa.Table, batch: list[BlockStats]) -> tuple[pa.Table, Array]:
     return pa.table({"form": forms.dictionary, **sums}), rows[len(totals) :]
 
 
-def _vocabulary(totals: pa.Table, tokeniser: Tokeniser, min_count: int) -> Vocabulary:
-    """Row 0 of the totals is BREAK, which stands for END. START joins it, with no count."""
+def _folded(totals: pa.Table, tokeniser: Tokeniser) -> Folded:
     forms = totals["form"].combine_chunks()
     folded = [
         split_lines(tokeniser.fold(joined_lines(forms[first : first + BATCH])))
@@ -156,6 +189,11 @@ def _vocabulary(totals: pa.Table, tokeniser: Tokeniser, min_count: int) -> Vocab
     encoded = pa.concat_arrays([pa.array([END], TEXT), *folded, pa.array([START], TEXT)]).dictionary_encode()
     codes, words = encoded.indices.to_numpy(), encoded.dictionary
     counts = np.bincount(codes[:-1], totals["count"].to_numpy(), len(words)).astype(np.int64)
+    return Folded(totals, codes, words, counts)
+
+
+def numbered(folded: Folded, tokeniser: Tokeniser, min_count: int) -> Vocabulary:
+    totals, codes, words, counts = folded.forms, folded.codes, folded.words, folded.counts
     kept = counts >= min_count
     kept[codes[[0, -1]]] = True
     ranked = np.flatnonzero(kept)[pc.sort_indices(words.filter(kept)).to_numpy()]

@@ -12,7 +12,7 @@ from ngramdb.database import schema
 from ngramdb.database.catalogue import Source
 from ngramdb.index.index import Index
 from ngramdb.index.rows import ROWS, NgramDecoder, table_rows, unpack
-from ngramdb.ingest.chunks import Trie
+from ngramdb.ingest.chunks import LOST, Trie
 from ngramdb.jobs.scratch import Scratch
 from ngramdb.progress import Progress
 
@@ -84,11 +84,11 @@ def _pruned(index: Index, decoder: NgramDecoder, trie: Trie) -> Iterator[tuple[s
     for n, chunks in enumerate(trie.levels):
         first = 0
         for chunk in chunks:
-            if chunk.maxima.get("lost_count") or chunk.maxima.get("lost_repeats"):
+            if any(map(chunk.maxima.get, LOST)):
                 columns, (grams, _) = chunk.load(), unpack(index, n, first, first + chunk.size)
                 table = {"n": np.full(chunk.size, n + 1), "context": decoder.contexts(grams, n)}
                 table |= {name: columns[name] for name in ("lost_count", "lost_weight")}
-                yield "ngramdb_pruned", pa.table(table).filter(columns["lost_count"] > 0)
+                yield "ngramdb_pruned", pa.table(table).filter(columns["lost_weight"] > 0)
                 if columns["lost_repeats"].any():
                     rows = pa.table(decoder.rows(grams, columns["lost_repeats"]))
                     rows = rows.rename_columns({"count": "lost_repeats"})

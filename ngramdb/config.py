@@ -13,7 +13,19 @@ from ngramdb.options import SETTINGS, STORE, Option
 FILENAME = "ngramdb.toml"
 
 #: Settings that belong to one ingest of one source.
-SOURCE_KEYS = ("sample", "seed", "unit", "field", "delimiter", "header", "encoding", "strip", "exclude")
+SOURCE_KEYS = (
+    "sample",
+    "seed",
+    "unit",
+    "field",
+    "count_field",
+    "counts",
+    "delimiter",
+    "header",
+    "encoding",
+    "strip",
+    "exclude",
+)
 _SOURCE = {"path": Option("path", Path, "", ""), **{key: SETTINGS[key] for key in SOURCE_KEYS}}
 
 PathLike = str | os.PathLike[str]

@@ -197,6 +197,10 @@ MEMORY = Option("memory", str, "SIZE", "The most to use, such as 1GB. Default: f
 UNIT = Option("unit", str, "UNIT", "What a record is.",
               default="auto", choices=("auto", "line", "paragraph"), setting=True)
 FIELD = Option("field", str, "NAME", "The text's column in a table, by name or number.", setting=True)
+COUNT_FIELD = Option("count_field", str, "NAME", "The column that says how many times each row counts.",
+                     setting=True)
+COUNTS = Option("counts", bool, "", "Whether rows are words or n-grams with their counts, not records.",
+                setting=True)
 DELIMITER = Option("delimiter", str, "CHAR", "Between cells, such as ';' or tab. Default: detected.",
                    validator=_check_delimiter, setting=True)
 HEADER = Option("header", bool, "", "Whether a table starts with its columns' names. Default: detected.",

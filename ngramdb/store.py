@@ -118,6 +118,8 @@ class Store:
         min_count: int | None = None,
         unit: str | None = None,
         field: str | None = None,
+        count_field: str | None = None,
+        counts: bool | None = None,
         delimiter: str | None = None,
         header: bool | None = None,
         encoding: str | None = None,
@@ -132,6 +134,7 @@ class Store:
         """Count files, folders, globs, URLs or `-` into the store. Returns `info`, with what was `ingested`.
 
         `texts` stands in for paths: any strings, or a pandas, Polars or Arrow column or table.
+        Each row counts as many times as its `count_field` says. With `counts`, rows are n-grams.
         `cluster` is a Dask scheduler's address, `local` or `off`. With `parquet`, the counts go to a
         data set in that folder, and the store is left alone.
         """

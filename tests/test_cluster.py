@@ -71,6 +71,20 @@ def test_tables_equal_those_of_a_local_ingest(dask, options, request):
     assert not leftovers()
 
 
+def test_weights_and_lists_count_as_they_do_locally(dask, request):
+    ingested("listed", order=3).export("listed.parquet")
+    rows = (f"{line}\t{1 + at % 7}\n" for at, line in enumerate(TEXT.splitlines()[:1500]))
+    Path("rows.tsv").write_text("text\tcount\n" + "".join(rows), "utf-8")
+    paths, options = ["text.txt", "rows.tsv", "listed.parquet"], {"min_count": 3, **SAMPLED}
+    expected = ingested("local", paths, **options)
+    request.getfixturevalue("small_tasks")
+    assert tables(ingested("spread", paths, cluster=dask.address, **options)) == tables(expected)
+    ingested("unused", paths, cluster=dask.address, parquet="set", **options)
+    written = duckdb.sql("FROM 'set/ngrams_3/*.parquet'").fetchall()
+    assert sorted(written) == sorted(tables(expected)["ngrams_3"])
+    assert not leftovers()
+
+
 def test_sources_are_added_and_removed(dask, build):
     store = build("red fox runs\n")
     before = tables(store)

@@ -53,6 +53,18 @@ def test_an_old_store_is_not_taken_for_edited(name):
     assert (store.info()["format"], tables(store)) == (schema.FORMAT, before)
 
 
+@pytest.mark.parametrize("name", [WHOLE, PRUNED])
+@pytest.mark.parametrize("options", [{"count_field": "hits"}, {"counts": True}])
+def test_an_old_store_takes_counts_and_gives_them_up_again(name, options):
+    store = unpacked(name)
+    before = tables(store)
+    Path("log.csv").write_text("query,hits\nso we live here,16000\n")
+    store.ingest("log.csv", **options)
+    assert [(each.word, each.count) for each in store.predict("so we live", 1)] == [("here", 16000)]
+    store.remove("log")
+    assert tables(store) == before
+
+
 def test_an_old_store_that_lost_a_table_can_be_recounted():
     store = unpacked(WHOLE)
     with duckdb.connect(store.path) as client:

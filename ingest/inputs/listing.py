@@ -21,7 +21,15 @@ from ngramdb.jobs.scratch import Scratch
 from ngramdb.jobs.urls import STDIN, WEB, is_url, public
 
 #: What file managers, and the writers of Parquet folders, leave beside the data.
-_HOUSEKEEPING = ("__MACOSX", "Thumbs.db", "desktop.ini", "_common_metadata", "_metadata", "_SUCCESS")
+_HOUSEKEEPING = (
+    "__MACOSX",
+    "Thumbs.db",
+    "desktop.ini",
+    "_common_metadata",
+    "_metadata",
+    "_SUCCESS",
+    "_ngramdb.json",
+)
 
 
 @dataclass(frozen=True)

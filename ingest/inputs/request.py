@@ -30,6 +30,8 @@ class Request:
     seed: int = 0
     unit: str = "auto"
     field: str | None = None
+    count_field: str | None = None
+    counts: bool | None = None  # whether rows are n-grams. None leaves it to each file, and refuses a doubt
     delimiter: str | None = None
     header: bool | None = None  # None leaves it to each table's first rows
     encoding: str = "utf-8"

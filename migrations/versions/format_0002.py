@@ -1,6 +1,7 @@
-"""Capitals in context, and the corpus's abbreviations. docs/sql.md describes each table.
+"""Capitals in context, the corpus's abbreviations, and sources with counts. docs/sql.md describes each table.
 
 It only adds tables, which stay empty until the next recount. So a store of format 0001 can be read as it is.
+From this format on, a block of `ngramdb_tokens` may hold counts, which older code would lose or fail on.
 """
 
 import sqlalchemy as sa

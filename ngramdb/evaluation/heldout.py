@@ -83,6 +83,8 @@ def texts(
         blocks = [block for written, _ in islice(outcomes, len(own)) for block in written]
         if not blocks:
             raise NgramdbError(f"{label} is empty; give a file that holds text")
+        if any(block.has_ngrams for block in blocks):
+            raise NgramdbError(f"{label} holds n-grams with their counts; give a file that holds text")
         texts.append(Text(name if names.count(name) == 1 else label, blocks))
     return texts
 

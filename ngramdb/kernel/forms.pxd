@@ -3,10 +3,12 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 cdef int64_t _CONTEXT, _WORD, _CONTEXT_FORM, _FORM, _COUNT, _DEFICIT, _WIDTH
 
-@cython.locals(is_inside=int32_t, after_abbreviation=int32_t, at=int64_t, token=int64_t)
+@cython.locals(
+    is_weighted=bint, is_inside=int32_t, after_abbreviation=int32_t, at=int64_t, token=int64_t, count=int64_t
+)
 cpdef void count_forms(
-    const int32_t[::1] tokens, const uint8_t[::1] is_mark, int64_t stop, const uint8_t[::1] is_abbreviation,
-    int32_t[::1] counts, int32_t[::1] inside,
+    const int32_t[::1] tokens, const int64_t[::1] times, const uint8_t[::1] is_mark, int64_t stop,
+    const uint8_t[::1] is_abbreviation, int64_t[::1] counts, int64_t[::1] inside,
 )
 
 @cython.locals(
@@ -43,9 +45,9 @@ cdef int64_t _total(const uint32_t[::1] rows, int64_t row, int64_t stop) except 
 
 @cython.locals(
     stop=int64_t, often_stopped=int64_t, upper=int64_t, lower=int64_t, goes_on=int64_t, opens=int64_t,
-    found=int64_t, first_letter=int64_t, at=int64_t, kind=int64_t, before=int64_t, after=int64_t, number=uint64_t,
+    found=int64_t, first_letter=int64_t, at=int64_t, kind=int64_t, before=int64_t, after=int64_t, count=int64_t,
 )
 cpdef int64_t find_stops(
-    const int32_t[::1] tokens, const int32_t[::1] numbers, const uint16_t[::1] kinds, uint64_t[::1] pairs,
+    const int32_t[::1] tokens, const int64_t[::1] times, const uint16_t[::1] kinds, int64_t[::1] places,
     int64_t[::1] others,
 ) except -1

@@ -1,6 +1,7 @@
 """Counting the forms in a block of tokens: alone, in pairs, and around full stops.
 
 A token is a place in its block's `numbers` and `kinds`. Place 0 is the break before a record.
+Where `times` says how often each token counts, an empty one means once each.
 """
 
 import cython
@@ -22,6 +23,7 @@ _CONTEXT, _WORD, _CONTEXT_FORM, _FORM, _COUNT, _DEFICIT, _WIDTH = range(7)
 
 def count_forms(
     tokens: memoryview,
+    times: memoryview,
     is_mark: memoryview,
     stop: int,
     is_abbreviation: memoryview,
@@ -33,11 +35,12 @@ def count_forms(
     A sentence may open after any mark, but not after the full stop of an abbreviation.
     """
     with cython.nogil:
+        is_weighted = len(times) > 0
         is_inside, after_abbreviation = 1, 0
         for at in range(len(tokens)):
-            token = tokens[at]
-            counts[token] += 1
-            inside[token] += is_inside
+            token, count = tokens[at], times[at] if is_weighted else 1
+            counts[token] += count
+            inside[token] += count * is_inside
             is_inside = (1 - is_mark[token]) | ((token == stop) & after_abbreviation)
             after_abbreviation = is_abbreviation[token]
 
@@ -132,9 +135,9 @@ def _total(rows: memoryview, row: int, stop: int) -> int:
 
 
 def find_stops(
-    tokens: memoryview, numbers: memoryview, kinds: memoryview, pairs: memoryview, others: memoryview
+    tokens: memoryview, times: memoryview, kinds: memoryview, places: memoryview, others: memoryview
 ) -> int:
-    """Look at the full stops of the records whose first letter is a capital. List the forms around those
+    """Look at the full stops of the records whose first letter is a capital. List the places of those
     that could be abbreviations', and say how many. Count the others that go on, and that end a sentence."""
     stop, often_stopped, upper, lower, goes_on, opens = STOP, OFTEN_STOPPED, UPPER, LOWER, GOES_ON, OPENS
     with cython.nogil:
@@ -145,10 +148,10 @@ def find_stops(
             if kind & stop and first_letter == upper:
                 before, after = tokens[at - 1], tokens[at + 1]
                 if not kinds[before] & often_stopped:
-                    others[0] += kinds[after] & goes_on != 0
-                    others[1] += kinds[after] & opens != 0
+                    count = times[at] if len(times) else 1
+                    others[0] += count * (kinds[after] & goes_on != 0)
+                    others[1] += count * (kinds[after] & opens != 0)
                 elif kinds[after] & (goes_on | upper):
-                    number = numbers[before]
-                    pairs[found] = number << 32 | numbers[after]
+                    places[found] = at
                     found += 1
     return found

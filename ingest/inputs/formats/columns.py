@@ -21,7 +21,7 @@ _PROSE = re.compile(r"[^\W\d_]\S?\S?\s+\S?[^\W\d_]|[\u0e00-\u109f\u3040-\u9fff]"
 
 
 class MissingColumn(NgramdbError):
-    """A table has no column of the name or number that --field gives."""
+    """A table has no column of the name or number that --field or --count-field gives."""
 
 
 def is_usual_name(name: str) -> bool:
@@ -59,14 +59,14 @@ def choose(sample: Mapping[str, Sequence[str]], label: str) -> str:
 
 def undecided(names: Iterable[str], label: str) -> NgramdbError:
     return NgramdbError(
-        f"cannot tell which column of {label} is the text ({_listed(names)}); name it with --field"
+        f"cannot tell which column of {label} is the text ({listed(names)}); name it with --field"
     )
 
 
 def missing(field: str, names: Iterable[str], label: str) -> MissingColumn:
-    return MissingColumn(f"{label} has no text column {field!r}; give --field one of: {_listed(names)}")
+    return MissingColumn(f"{label} has no text column {field!r}; give --field one of: {listed(names)}")
 
 
-def _listed(names: Iterable[str]) -> str:
+def listed(names: Iterable[str]) -> str:
     shown = [repr(name[:40]) for name in names]
     return ", ".join(shown[:20]) + ", ..." * (len(shown) > 20) or "none holds text"

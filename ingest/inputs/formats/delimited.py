@@ -27,11 +27,14 @@ class Table:
             given, head[0] = given or hint[1], "\n"
         self._lines = chain(head, following, lines)
         self._dialect = dialect.find(head, given, usual_delimiter, is_whole=not following)
+        self.line = 0  # the last that `rows` has read
         self.sample = list(self._dialect.rows(head))
 
     def is_evident(self) -> bool:
         """Whether a file that may be prose shows itself to be a table."""
-        if header.row_naming(self.sample, self._request.field) == 0:
+        if 0 in (
+            header.row_naming(self.sample, name) for name in (self._request.field, self._request.count_field)
+        ):
             return True
         return bool(self.sample) and not self._dialect.one_column and dialect.is_even(self.sample)
 
@@ -45,30 +48,37 @@ class Table:
     def rows(self, layout: Layout) -> Iterator[Row]:
         """The rows of data. Each reaches the text's column."""
         column, width = layout.text, len(layout.names)
-        at = done = 0  # the last line read, and the last line of the last good row
+        done = 0  # the last line of the last good row
 
         def counted() -> Iterator[str]:
-            nonlocal at
-            for at, line in enumerate(self._lines, 1):  # noqa: B007
+            for line in self._lines:
+                self.line += 1
                 yield line
 
         try:
             for row in layout.body(self._dialect.rows(counted(), strict=True)):
                 if len(row) == width or (len(row) > column and not any(row[width:])):
                     yield row
-                elif len(row) > width == column + 1:  # the last column's own delimiters were left unquoted
+                elif len(row) > width == column + 1 and not _may_split_count(row, layout):
+                    # The last column's own delimiters were left unquoted.
                     yield [*row[:column], self._dialect.delimiter.join(row[column:])]
                 elif len(row) > width or any(map(columns.has_letters, row)):
                     raise NgramdbError(
-                        f"line {at} of {self._label} has {len(row)} cells where the table has {width}; put "
-                        "quotes around text that holds a delimiter or a line break, or give --delimiter"
+                        f"line {self.line} of {self._label} has {len(row)} cells where the table has "
+                        f"{width}; put quotes around text that holds a delimiter or a line break, "
+                        "or give --delimiter"
                     )
-                done = at
+                done = self.line
         except csv.Error as error:
             raise NgramdbError(
-                f"{self._label} has a stray quote between lines {done + 1} and {at} ({error}); "
+                f"{self._label} has a stray quote between lines {done + 1} and {self.line} ({error}); "
                 'put quotes around that cell, and write each " inside it as ""'
             ) from error
+
+
+def _may_split_count(row: Row, layout: Layout) -> bool:
+    """Whether a row's extra cell may come from a count such as 16,000."""
+    return layout.count is not None and bool(re.fullmatch(r"\d{3}", row[layout.count + 1]))
 
 
 def _head(lines: Iterator[str]) -> list[str]:

@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from ngramdb.ingest.inputs.formats import columns
+from ngramdb.ingest.inputs.formats import columns, counts
 from ngramdb.ingest.inputs.request import Request
 
 Row = list[str]
@@ -22,6 +22,7 @@ class Layout:
     above: Sequence[Row]  # the header, and any title over it
     names: Sequence[str]
     text: int  # the text's column
+    count: int | None  # that of the counts
 
     def body(self, rows: Iterator[Row]) -> Iterator[Row]:
         """The rows below the header. Where files were joined end to end, the header comes again."""
@@ -38,29 +39,59 @@ def filled(rows: Iterable[Row]) -> Iterator[Row]:
 
 def layout(rows: Sequence[Row], request: Request, label: str) -> Layout:
     field = request.field
-    number = int(field) if field and field.isdecimal() else None
     width = Counter(map(len, rows)).most_common(1)[0][0]
     if request.header is False:
         first = None
-    elif (first := row_naming(rows, field)) is None:
+    elif (first := row_naming(rows, field)) is None and (first := _row_naming_counts(rows, request)) is None:
         first = _first_header(rows, width)
         if first is None and request.header:
             first = 0
     stop = 0 if first is None else first + 1
-    while 0 < stop < min(len(rows), _TOP) and _continues_header(rows[stop], rows[stop + 1 :]):
+    # Under a header of counts, a word in that column is a bad count, and no second row of names.
+    last = stop if first == _row_naming_counts(rows, request) else min(len(rows), _TOP)
+    while 0 < stop < last and _continues_header(rows[stop], rows[stop + 1 :]):
         stop += 1
     headers = rows[first or 0 : stop]
     names = _names(headers) if headers else [""] * width
     # A column with no name of its own goes by its number.
     names = [name if name and names.count(name) == 1 else str(at + 1) for at, name in enumerate(names)]
+    values = dict(zip(names, _columns(rows[stop:], len(names)), strict=True))
+    count = _count_column(names, values, request, label)
+    text = _text_column(headers, names, values, count, field, label)
+    return Layout(rows[:stop], names, text, None if count == text else count)
+
+
+def are_numbers(cells: Sequence[str]) -> bool:
+    """Whether a column is one of numbers, some bad ones apart."""
+    return 2 * sum(map(is_number, cells)) >= len(cells) > 0
+
+
+def _count_column(
+    names: Sequence[str], values: Mapping[str, Sequence[str]], request: Request, label: str
+) -> int | None:
+    field = request.count_field
+    if field and field.isdecimal() and 1 <= int(field) <= len(names):
+        return int(field) - 1
+    name = counts.column(names, [name for name in values if are_numbers(values[name])], request, label)
+    return None if name is None else names.index(name)
+
+
+def _text_column(
+    headers: Sequence[Row],
+    names: Sequence[str],
+    values: Mapping[str, Sequence[str]],
+    count: int | None,
+    field: str | None,
+    label: str,
+) -> int:
     if field is None:
-        values = dict(zip(names, _columns(rows[stop:], len(names)), strict=True))
-        return Layout(rows[:stop], names, names.index(columns.choose(values, label)))
-    if number is not None and 1 <= number <= len(names):
-        return Layout(rows[:stop], names, number - 1)
+        others = {name: cells for name, cells in values.items() if names.index(name) != count}
+        return names.index(columns.choose(others, label))
+    if field.isdecimal() and 1 <= int(field) <= len(names):
+        return int(field) - 1
     for row in headers:
         if (name := columns.named(row, field)) is not None:
-            return Layout(rows[:stop], names, row.index(name))
+            return row.index(name)
     raise columns.missing(field, names, label)
 
 
@@ -69,6 +100,18 @@ def row_naming(rows: Sequence[Row], field: str | None) -> int | None:
     if not field or field.isdecimal():
         return None
     return next((at for at, row in enumerate(rows[:_TOP]) if columns.named(row, field) is not None), None)
+
+
+def _row_naming_counts(rows: Sequence[Row], request: Request) -> int | None:
+    """The row that holds --count-field, or a first row of two names, one of them usual for counts."""
+    if request.count_field and not request.count_field.isdecimal():
+        return row_naming(rows, request.count_field)
+    names = rows[0]
+    return (
+        0
+        if len(names) == 2 and any(map(counts.is_usual_name, names)) and not any(map(is_number, names))
+        else None
+    )
 
 
 def is_number(cell: str) -> bool:

@@ -75,6 +75,21 @@ def sample(rows: Iterable[Any]) -> dict[str, list[str]]:
     return values
 
 
+def spelt(rows: Iterable[Any]) -> dict[str, list[str]]:
+    """Every field's values, whatever their types, as text."""
+    values: dict[str, list[str]] = defaultdict(list)
+    for name, value in chain.from_iterable(map(_leaves, rows)):
+        values[name] += [] if value is None else [str(value)]
+    return values
+
+
+def value_of(row: Any, field: str) -> Any:
+    """A field's first value in a row, or None."""
+    if isinstance(row, dict) and field in row:
+        return row[field]
+    return next((value for name, value in _leaves(row) if name == field), None)
+
+
 def named(rows: Iterator[Any], field: str, label: str, encoding: str = "utf-8") -> Iterator[Cell]:
     """A field's values. It may be absent from any row, but not from all."""
     head = list(islice(rows, 20))
