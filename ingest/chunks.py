@@ -11,7 +11,7 @@ A chunk's columns, of which any that is absent is all zeros:
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -67,3 +67,6 @@ class Trie:
     pruned_count_of_counts: Array  # for each order, the count_of_counts of the n-grams that were pruned
     forms_after: pa.Table  # as the store has them
     abbreviations: pa.Table  # likewise
+    #: The levels that are to be packed with `leaves`, and the bits of a value there.
+    leaf_widths: Mapping[int, int] = field(default_factory=dict)
+    has_rankings: bool = True

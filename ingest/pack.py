@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from ngramdb.arrays import Array, spans
-from ngramdb.ingest.chunks import Chunk
+from ngramdb.ingest.chunks import Chunk, Trie
 from ngramdb.ingest.sorting import sort_order
 from ngramdb.kernel import packing
 from ngramdb.kernel.trie import NARROW, UNLISTED
@@ -81,7 +81,8 @@ class Packed:
 
 
 class LevelPacker:
-    def __init__(self, folder: Path, levels: Sequence[Sequence[Chunk]], n: int) -> None:
+    def __init__(self, folder: Path, trie: Trie, n: int) -> None:
+        levels, leaf_width, self._has_rankings = trie.levels, trie.leaf_widths.get(n), trie.has_rankings
         self._n, self._order, self._chunks = n, len(levels) - 1, levels[n]
         self._path = folder / f"level-{n}"
         self._children = _Children(levels[n + 1] if n < self._order else ())
@@ -89,6 +90,8 @@ class LevelPacker:
         self._words = self._column("words", [word_width])
         self._rankings = self._column("rankings", [word_width])
         self._flags = self._column("flags", [32, 32])
+        self._kinds_of_value = 1 if n == self._order else 2
+        self._leaves = self._column("leaves", [leaf_width] * self._kinds_of_value) if leaf_width else None
         self._unflagged = np.empty(0, np.uint8)  # the nodes past the last whole block of flags
         self._size = self._flagged = self._digest = 0
         #: Each run's distinct stats. Its listed nodes wait in a file, until the widths are known.
@@ -103,10 +106,23 @@ class LevelPacker:
             for run in _runs(chunk.load()):
                 self._add(run)
         self._flag(np.zeros(32, np.uint8))  # the node after the last tells where the last one's children stop
-        records, stats = self._records()
-        columns = {"words": self._words, "flags": self._flags, "rankings": self._rankings}
+        rows, codes = self._distinct_stats()
+        columns = {"words": self._words, "flags": self._flags}
+        if self._has_rankings:
+            columns["rankings"] = self._rankings
+        is_small = _are_small(rows) if self._leaves else np.zeros(len(rows), bool)
+        records = self._records(is_small.argsort(kind="stable").argsort()[codes], len(rows))
+        stats = self._table("stats", rows[~is_small])
         columns |= {"records": records, "stats": stats}
         facts = {"size": self._size, "record_widths": records.widths, "stat_widths": stats.widths}
+        if self._leaves:
+            small = self._table("small_stats", rows[is_small])
+            columns |= {"small_stats": small, "leaves": self._leaves}
+            facts |= {
+                "first_small_row": stats.rows,
+                "small_widths": small.widths,
+                "leaf_width": self._leaves.widths[0],
+            }
         files = {name: column.finish() for name, column in columns.items()}
         return Packed(files, facts, self._digest * (2 * self._n + 1))
 
@@ -122,11 +138,19 @@ class LevelPacker:
         columns = (run["counts"], _adjusted(run), fanout, run["lost_count"], run["lost_weight"])
         nodes = packing.Nodes(*(column.data for column in columns))
         listed, stats = np.empty(len(fanout), np.uint8), np.empty(len(fanout) * len(UNLISTED), np.int64)
-        is_last = self._n == self._order
-        found = packing.describe(nodes, counts.data, adjusted.data, is_last, listed.data, stats.data)
+        is_last, greatest = self._n == self._order, 1 << self._leaves.widths[0] if self._leaves else 0
+        found = packing.describe(
+            nodes, counts.data, adjusted.data, is_last, greatest, listed.data, stats.data
+        )
+        if self._leaves:
+            self._leaves.add(np.column_stack(columns[: self._kinds_of_value])[listed == 0] - 1)
         self._flag(listed)
         places = np.flatnonzero(listed)
-        self._rank(stats.reshape(-1, len(UNLISTED))[:found], fanout, places, counts, adjusted)
+        rows = stats.reshape(-1, len(UNLISTED))[:found]
+        if self._has_rankings:
+            self._rank(rows, fanout, places, counts, adjusted)
+        else:
+            rows[:, packing.RANKING_SIZE] = 0
 
         distinct = pa.Array.from_buffers(_STATS, found, [None, pa.py_buffer(stats)]).dictionary_encode()
         waiting = np.array([fanout[places], distinct.indices.to_numpy()], np.int32)
@@ -160,14 +184,21 @@ class LevelPacker:
         if len(kept):
             self._rankings.add(among_siblings[kept][sort_order([rankings, values.max() - values])])
 
-    def _records(self) -> tuple[_Column, _Column]:
+    def _distinct_stats(self) -> tuple[Array, Array]:
+        """The level's distinct rows, and which of them each run's are."""
         distinct = pa.chunked_array(self._stats, _STATS).combine_chunks().dictionary_encode()
         rows = np.frombuffer(distinct.dictionary.buffers()[1] or b"", np.int64)
         rows = rows[: len(distinct.dictionary) * len(UNLISTED)].reshape(-1, len(UNLISTED))
-        stats = self._column("stats", [greatest.bit_length() for greatest in rows.max(0, initial=0).tolist()])
-        stats.add(rows)
-        records = self._column("records", [self._children_of_listed.bit_length(), len(rows).bit_length()])
-        codes, children = distinct.indices.to_numpy(), 0
+        return rows, distinct.indices.to_numpy()
+
+    def _table(self, name: str, rows: Array) -> _Column:
+        table = self._column(name, _widths(rows))
+        table.add(rows)
+        return table
+
+    def _records(self, codes: Array, rows: int) -> _Column:
+        records = self._column("records", [self._children_of_listed.bit_length(), rows.bit_length()])
+        children = 0
         for at, own in enumerate(self._stats):
             path = self._path.with_suffix(f".{at}")
             fanout, own_codes = np.frombuffer(path.read_bytes(), np.int32).reshape(2, -1).astype(np.int64)
@@ -175,7 +206,18 @@ class LevelPacker:
             codes, children = codes[len(own) :], children + int(fanout.sum())
             path.unlink()
         records.add(np.array([[children, 0]]))
-        return records, stats
+        return records
+
+
+def _widths(rows: Array) -> list[int]:
+    return [greatest.bit_length() for greatest in rows.max(0, initial=0).tolist()]
+
+
+def _are_small(rows: Array) -> Array:
+    """The rows with no number past some power of 2. It is the one that saves most bits."""
+    greatest, width = rows.max(1), sum(_widths(rows))
+    choices: list[Array] = [greatest < 1 << bits for bits in range(5, 12)]
+    return max(choices, key=lambda small: int(small.sum()) * (width - sum(_widths(rows[small]))))
 
 
 def _runs(columns: dict[str, Array]) -> Iterator[dict[str, Array]]:

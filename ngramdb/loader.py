@@ -9,6 +9,7 @@ from ngramdb.errors import NgramdbError
 from ngramdb.files import Files, Stamp
 from ngramdb.index import current
 from ngramdb.index.index import Index
+from ngramdb.index.model_file import is_model, open_model
 from ngramdb.kernel.watch import Watch
 from ngramdb.model.allowed import AllowedForms
 from ngramdb.model.learned import Learned
@@ -108,6 +109,8 @@ class Loader:
         for _ in range(2):  # a write may land between reading the stamp and looking for its index
             if index := current.find(self._files, self._files.stamp()):
                 return index.footer["stamp"], index
+        if is_model(self._files.store):  # it cannot be rebuilt, so opening it says what is wrong
+            return self._files.stamp(), open_model(self._files.store)
         from ngramdb.ingest.reindex import rebuild
 
         index = rebuild(self._files, self._config.settings.get("memory"), self._progress)

@@ -23,6 +23,7 @@ MAX_ORDER = 12
 MAX_K = 1_000_000
 MAX_PROFILE = 200
 MIN_MEMORY = 500 * 10**6
+MIN_FILE_SIZE = 1000
 
 
 @dataclass(frozen=True)
@@ -139,13 +140,30 @@ class Option:
         return UsageError(f"{self.key} cannot be {shown}; give {wanted}")
 
 
+def _bytes(size: str | int) -> int:
+    """0 for what is no size."""
+    match = re.fullmatch(r"(\d{1,18}(?:\.\d+)?) ?(?:([KMGT])(I?))?B?", str(size).upper())
+    if not match:
+        return 0
+    unit: int = (1024 if match[3] else 1000) ** " KMGT".index(match[2] or " ")
+    return round(float(match[1]) * unit)
+
+
 def parse_size(size: str | int) -> int:
-    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?(?:([KMGT])(I?))?B?", str(size).upper())
-    if match:
-        number = int(float(match[1]) * (1024 if match[3] else 1000) ** " KMGT".index(match[2] or " "))
-        if number >= MIN_MEMORY:
-            return number
-    raise UsageError(f"memory cannot be {size!r}; give a size of 500MB or more, such as 2GB")
+    if (number := _bytes(size)) < MIN_MEMORY:
+        raise UsageError(f"memory cannot be {size!r}; give a size of 500MB or more, such as 2GB")
+    return number
+
+
+def parse_file_size(size: str | int) -> int:
+    if (number := _bytes(size)) < MIN_FILE_SIZE:
+        raise UsageError(f"size cannot be {size!r}; give a size of 1KB or more, such as 10MB")
+    return number
+
+
+def _check_locale(locale: Any) -> None:
+    if not isinstance(locale, str) or not re.fullmatch(r"[a-z]{2,3}([-_][A-Za-z0-9]{2,8}){0,3}", locale):
+        raise UsageError(f"locale cannot be {locale!r}; give a language's code, such as de or en_US")
 
 
 def _check_encoding(name: Any) -> None:
@@ -301,11 +319,17 @@ STUDY_SEED = replace(SEED, help="Chooses the split and the samples.", only="stud
 ATTACH = Option("attach", Path, "PATH", "Another store to read, under its file's stem.",
                 default=(), many=True)
 FORMAT = Option("format", str, "NAME", "What to write, if the file's ending does not say.",
-                choices=("arpa", "parquet", "csv", "duckdb"))
+                choices=("arpa", "parquet", "csv", "duckdb", "ngram", "combined"))
+SIZE = Option("size", str, "SIZE", "The most that an ngram or combined file may take. Default: 10MB.",
+              validator=parse_file_size, only="export")
+LOCALE = Option("locale", str, "CODE", "The language of a combined word list, such as de. Default: en_US.",
+                validator=_check_locale, only="export")
+EXPORT_FILTER = replace(FILTER, help="Words that a combined list marks as offensive.", only="export")
 KEEP_PRIVATE = Option("keep_private", bool, "",
-                      "In a duckdb copy, keep the n-grams that hold e-mail addresses, long numbers and such.",
+                      "Keep e-mail addresses, long numbers and such in a duckdb, ngram or combined file.",
                       default=False)
-EXPORT_MIN_COUNT = replace(MIN_COUNT, help="Leave out n-grams seen less often. Default: 1, or 2 for duckdb.",
+EXPORT_MIN_COUNT = replace(MIN_COUNT, help="Leave out n-grams seen less often. "
+                           "Default: 2 for duckdb, ngram and combined, or else 1.",
                            default=None, setting=False, only="export")
 
 # fmt: on

@@ -15,6 +15,7 @@ from ngramdb.config import Config, PathLike, expand
 from ngramdb.errors import UsageError, check_str, check_unicode
 from ngramdb.files import Files
 from ngramdb.generation.options import DECLARED, Keywords, Options
+from ngramdb.index import model_file
 from ngramdb.loader import Loader, check_exists
 from ngramdb.model.predictor import Predictor
 from ngramdb.model.suggestion import Suggestion
@@ -143,6 +144,7 @@ class Store:
             from ngramdb.ingest import dataset
 
             return dataset.ingest(self.files, _as_list(paths), given, self.config, self.progress)
+        model_file.check_not_model(self.path)
         from ngramdb.ingest import pipeline
 
         return pipeline.ingest(self.files, _as_list(paths), given, self.config, self.progress)
@@ -159,6 +161,7 @@ class Store:
         """Take one source's counts out again."""
         given = checked(Store.remove, locals())
         check_exists(self.files)
+        model_file.check_not_model(self.path)
         from ngramdb.ingest import pipeline
 
         return pipeline.remove(self.files, source, given, self.config, self.progress)
@@ -429,6 +432,9 @@ class Store:
         """The sources, the settings, each table's rows, the sizes, and whether the kernel is `compiled`."""
         check_exists(self.files)
         from ngramdb import kernel
+
+        if model_file.is_model(self.path):
+            return model_file.info(self.predictor().index) | {"compiled": kernel.is_compiled()}
         from ngramdb.database import queries
 
         return queries.info(self.files) | {"compiled": kernel.is_compiled()}
@@ -444,6 +450,7 @@ class Store:
         others = [expand(path) for path in options.ATTACH.check(attach)]
         for files in (self.files, *map(Files, others)):
             check_exists(files)
+            model_file.check_not_model(files.store)
         from ngramdb.database import queries
 
         return queries.sql(self.files, query, parameters, others)
@@ -453,32 +460,28 @@ class Store:
         path: PathLike,
         format: str | None = None,
         *,
+        size: str | int | None = None,
+        locale: str | None = None,
         min_count: int | None = None,
+        filter: str | None = None,
         keep_private: bool = False,
         memory: str | int | None = None,
     ) -> dict[str, Any]:
-        """Write the model (arpa), the counts (parquet, csv) or a counts-only store to share (duckdb).
+        """Write a small model (ngram), an Android word list (combined), the whole model (arpa), the counts
+        (parquet, csv) or a counts-only store to share (duckdb).
 
         The format follows the path's ending unless it is given. Returns the `path`, `format` and `bytes`.
         """
         given = checked(Store.export, locals())
-        from ngramdb.export.formats import target_and_format
+        from ngramdb.export.formats import Request
 
-        target, format = target_and_format(path, format)
+        request = Request.of(path, given, self._level(filter))
         check_exists(self.files)
         from ngramdb.export.target import export
 
-        export(
-            self.files,
-            lambda: self.predictor().index,
-            target,
-            format,
-            given.get("min_count"),
-            memory or self.config.get(options.MEMORY),
-            self.progress or (lambda *_: None),
-            keep_private=keep_private,
-        )
-        return {"path": str(target), "format": format, "bytes": target.stat().st_size}
+        memory = memory or self.config.get(options.MEMORY)
+        export(self.files, self.predictor, request, memory, self.progress or (lambda *_: None))
+        return {"path": str(request.target), "format": request.format, "bytes": request.target.stat().st_size}
 
     def _check_query(self, text: str, k: int, method: str, filter: str | None) -> str:
         """Returns the filter's level. This runs at each keystroke, so the usual case takes one test."""

@@ -11,15 +11,17 @@ from ngramdb.store import Store
 
 @options_of(Store.export)
 def export(
-    file: Annotated[str, typer.Argument(help="The file to write. An ARPA or CSV name can end in .gz.")],
+    file: Annotated[
+        str, typer.Argument(help="The file to write. An ARPA, CSV or combined name can end in .gz.")
+    ],
     *,
     store: StorePath = None,
     json: Json = False,
     **given: Any,
 ) -> None:
-    """Write the model as ARPA, the counts as Parquet or CSV, or a counts-only store to share.
+    """Write a small model file, an Android word list, ARPA, the counts, or a store to share.
 
-    Example: ngramdb export shared.duckdb
+    Example: ngramdb export model.ngram --size 10MB
     """
     done = open_store(store).export(file, **given)
     if json:

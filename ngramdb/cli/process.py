@@ -28,6 +28,10 @@ def run() -> None:
     except Exception as error:
         if sys.stderr is _discarded:  # a library turned the interrupt into its own error, as DuckDB does
             raise KeyboardInterrupt from None
+        if isinstance(error, ModuleNotFoundError):  # as in an install for model files alone
+            error = NgramdbError(
+                f"{error.name} is not installed; in the ngramdb checkout, run: pip install ."
+            )
         if not isinstance(error, NgramdbError | OSError):
             raise
         print(f"error: {output.printable(str(error))}", file=sys.stderr)

@@ -26,10 +26,14 @@ def info(store: StorePath = None, json: Json = False) -> None:
         output.print_json(facts)
         return
     output.say(f"Order {facts['order']}, {facts['tokens']} tokens, min-count {facts['min_count']}.\n")
-    print_sources(facts["sources"])
-    output.say("")
+    is_model = facts["format"].startswith("ngram-")
+    if not is_model:
+        print_sources(facts["sources"])
+        output.say("")
     print_rows(facts)
-    if facts["holds_text"]:
+    if is_model:
+        output.say("This is a model file. It answers queries, but has no tables, and takes no more text.")
+    elif facts["holds_text"]:
         output.say(
             "The text can be recovered from this store. "
             "To share counts alone: ngramdb export FILE --format duckdb"
@@ -56,7 +60,8 @@ def print_rows(facts: dict[str, Any]) -> None:
         ("table", "rows"), ([name, f"{rows:,}"] for name, rows in facts["rows"].items()), right=["rows"]
     )
     store, index = map(output.size, facts["bytes"].values())
-    output.say(f"\n{output.printable(facts['store'])}: {store}, with an index of {index}.")
+    beside = f", with an index of {index}" if facts["bytes"]["index"] else ""
+    output.say(f"\n{output.printable(facts['store'])}: {store}{beside}.")
 
 
 @options_of(Store.sql)

@@ -13,7 +13,7 @@ import pyarrow as pa
 import sqlalchemy as sa
 
 from ngramdb.database.schema import count_table
-from ngramdb.text.private import is_group, is_long_number, is_private, joins_groups
+from ngramdb.text.private import is_group, is_long_number, is_part_of_number, is_private
 
 Gram = tuple[str, ...]
 
@@ -24,18 +24,25 @@ _LONGEST_NUMBER = 16
 def find(connection: sa.Connection, order: int, min_count: int) -> bool:
     """Whether any row seen `min_count` times is private. Makes the tables that `condition` reads."""
     counts = _unusual_words(connection, order, min_count)
+    _make_set(connection, "number_parts", filter(is_part_of_number, counts))
+    words, pairs = words_and_pairs(counts, _numeric_grams(connection, order, min_count), order)
+    _make_set(connection, "private_words", words)
+    _make_set(connection, "private_pairs", map(" ".join, pairs))
+    return bool(words or pairs)
+
+
+def words_and_pairs(
+    counts: dict[str, int], grams: dict[Gram, int], order: int
+) -> tuple[set[str], set[tuple[str, str]]]:
+    """What is private, given the words with more than letters, and the n-grams of numbers' parts alone."""
     words = {word for word, count in counts.items() if is_private(word, count)}
-    _make_set(connection, "number_parts", (word for word in counts if is_group(word) or joins_groups(word)))
-    grams = _numeric_grams(connection, order, min_count)
     pairs = {pair for number in _long_numbers(grams, order) for pair in pairwise(number)}
     for side in (0, 1):
         within: Counter[str] = Counter()
         for pair in pairs:
             within[pair[side]] += grams.get(pair, 0)
         words |= {word for word, count in within.items() if is_group(word) and count >= counts[word]}
-    _make_set(connection, "private_words", words)
-    _make_set(connection, "private_pairs", map(" ".join, pairs))
-    return bool(words or pairs)
+    return words, pairs
 
 
 def condition(n: int) -> str:

@@ -9,46 +9,50 @@ import pyarrow as pa
 from ngramdb.database import queries
 from ngramdb.errors import NgramdbError, UsageError
 from ngramdb.export import arpa, counts
+from ngramdb.export.combined import word_list
+from ngramdb.export.formats import SHARED, Request
 from ngramdb.export.share import share
+from ngramdb.export.shrink import shrink
 from ngramdb.files import Files, copy_access, sync
-from ngramdb.index.index import Index
+from ngramdb.index.model_file import check_not_model
 from ngramdb.ingest.reindex import rebuild
 from ngramdb.jobs.budget import Budget
 from ngramdb.jobs.failures import translate_errors
 from ngramdb.jobs.workspace import exclusive
+from ngramdb.model.predictor import Predictor
 from ngramdb.progress import Progress
-
-#: N-grams seen once overlap, and can be chained back into the sentences that they came from.
-SHARED_MIN_COUNT = 2
 
 
 def export(
     files: Files,
-    current: Callable[[], Index],
-    target: Path,
-    format: str,
-    min_count: int | None,
+    current: Callable[[], Predictor],
+    request: Request,
     memory: str | int | None,
     progress: Progress,
-    keep_private: bool = False,
 ) -> None:
-    is_shared = format == "duckdb"
-    min_count = min_count or (SHARED_MIN_COUNT if is_shared else 1)
+    target, format, min_count = request.target, request.format, request.min_count
+    if format == "duckdb" or (format == "arpa" and min_count != 1):
+        check_not_model(files.store)
     with translate_errors(target):
         _check(files, target, format)
-        with _draft(target, None if is_shared else files.store, progress) as draft:
-            if is_shared:
-                share(files, draft, min_count, Budget.of(memory), progress, keep_private=keep_private)
+        with _draft(target, None if format in SHARED else files.store, progress) as draft:
+            if format == "duckdb":
+                share(files, draft, min_count, Budget.of(memory), progress, keep_private=request.keep_private)
                 # An earlier copy's log would corrupt this one, and its index would keep what is now pruned.
                 for stale in (Files(target).wal, Files(target).index):
                     stale.unlink(missing_ok=True)
                 return
+            if format == "ngram":
+                shrink(current(), draft, request, Budget.of(memory), progress)
+                return
             with pa.output_stream(draft, compression="gzip" if target.suffix == ".gz" else None) as output:
-                if format != "arpa":
+                if format == "combined":
+                    output.write(word_list(current(), request))
+                elif format != "arpa":
                     write = counts.write_csv if format == "csv" else counts.write_parquet
-                    write(current(), output, min_count, progress)
+                    write(current().index, output, min_count, progress)
                 elif min_count == 1:
-                    arpa.write(current(), output, progress)
+                    arpa.write(current().index, output, progress)
                 else:  # What is pruned must pass its weight to the shorter contexts, in a model of its own.
                     pruned = Files(draft.with_name("pruned.duckdb"))
                     share(files, pruned.store, min_count, Budget.of(memory), progress, keep_private=True)

@@ -3,12 +3,16 @@
 from contextlib import suppress
 from pathlib import Path
 
+from ngramdb.errors import NgramdbError
 from ngramdb.files import Files, Stamp, copy_access
 from ngramdb.index.file import Damaged, IndexFile, seal
 from ngramdb.index.index import Index
+from ngramdb.index.model_file import is_model, open_model
 
 
 def find(files: Files, stamp: Stamp) -> Index | None:
+    if is_model(files.store):
+        return _model(files.store, stamp)
     # A writer renames next_index to index, so looking in this order cannot miss it.
     for path in (files.next_index, files.index):
         if index := _matching(path, stamp):
@@ -17,6 +21,16 @@ def find(files: Files, stamp: Stamp) -> Index | None:
                     copy_access(files.store, path)
             return index
     return _matching(files.cached_index, stamp)
+
+
+def _model(path: Path, stamp: Stamp) -> Index | None:
+    """A model file is its own index."""
+    try:
+        model = open_model(path)
+    except NgramdbError:
+        return None
+    model.footer["stamp"] = stamp
+    return model
 
 
 def _matching(path: Path, stamp: Stamp) -> Index | None:

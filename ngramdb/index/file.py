@@ -16,6 +16,7 @@ from typing import Any
 from ngramdb.files import user_cache
 
 #: The last byte is the layout's version. An index of another version is rebuilt, never migrated.
+#: Model files share the layout, and cannot be rebuilt: see `model_file` before you change it.
 _MAGIC = b"ngramdb\x02"
 _TRAILER = struct.Struct("<QI8s")
 _READ = 1 << 20
@@ -32,10 +33,10 @@ class Damaged(Exception):
 class IndexFile:
     """An index that has been verified, open and mapped."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, magic: bytes = _MAGIC) -> None:
         self.path = path
         self.descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-        self.footer = _footer(self.descriptor)
+        self.footer = _footer(self.descriptor, magic)
         #: The file as it was when last verified.
         self.status = os.fstat(self.descriptor)
         self._verified = ""
@@ -77,12 +78,12 @@ class IndexFile:
         return True
 
 
-def _footer(descriptor: int) -> dict[str, Any]:
+def _footer(descriptor: int, expected: bytes) -> dict[str, Any]:
     end = os.fstat(descriptor).st_size - _TRAILER.size
     if end < 0:
         raise Damaged
     body, checksum, magic = _TRAILER.unpack(os.pread(descriptor, _TRAILER.size, end).ljust(_TRAILER.size))
-    if magic != _MAGIC or not 0 < end - body < _READ:
+    if magic != expected or not 0 < end - body < _READ:
         raise Damaged
     encoded = os.pread(descriptor, end - body, body)
     if zlib.crc32(encoded) != checksum:
@@ -101,10 +102,10 @@ def body_checksum(descriptor: int, size: int) -> str:
     return digest.hexdigest()
 
 
-def seal(path: Path, footer: dict[str, Any]) -> None:
+def seal(path: Path, footer: dict[str, Any], magic: bytes = _MAGIC) -> None:
     """Write the footer after the body, in place of any that is there."""
     encoded = json.dumps(footer).encode()
     with path.open("r+b") as file:
         file.seek(footer["body"])
-        file.write(encoded + _TRAILER.pack(footer["body"], zlib.crc32(encoded), _MAGIC))
+        file.write(encoded + _TRAILER.pack(footer["body"], zlib.crc32(encoded), magic))
         file.truncate()

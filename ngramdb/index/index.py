@@ -24,10 +24,10 @@ class Index:
         #: How many n-grams there are, of every order.
         self.size = sum(map(self.trie.size, range(1, self.order + 1)))
         self.vocabulary = Vocabulary(
-            self._strings("word"),
+            self.strings("word"),
             self.column("word_slots"),
-            self._strings("form"),
-            self._strings("plain"),
+            self.strings("form"),
+            self.strings("plain"),
             self.column("plain_ids"),
         )
         as_stored = CutWords(self.vocabulary, self.trie) if self.tokeniser.is_prose else self.tokeniser
@@ -35,10 +35,10 @@ class Index:
         self.spellings = Spellings(self.column("spellings"))
         self.capitals = Capitals(
             self.vocabulary,
-            self._strings("pair"),
+            self.strings("pair"),
             self.column("pair_words"),
             self.column("pair_slots"),
-            self._strings("abbreviation"),
+            self.strings("abbreviation"),
             self.footer["dotless_i"],
         )
 
@@ -46,7 +46,7 @@ class Index:
         start, stop, kind = self.footer["columns"][name]
         return memoryview(self.data)[start:stop].cast(kind)
 
-    def _strings(self, name: str) -> Strings:
+    def strings(self, name: str) -> Strings:
         return Strings(self.column(f"{name}_offsets"), self.column(f"{name}_data"))
 
     def distribution(self, method: str) -> Distribution:

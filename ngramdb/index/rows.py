@@ -27,10 +27,14 @@ def as_strings(strings: pa.Array) -> tuple[Array, Array]:
 
 def words_of(index: Index) -> pa.Array:
     """The vocabulary, in order of id."""
-    buffers = [None, *(pa.py_buffer(index.column(f"word_{name}")) for name in ("offsets", "data"))]
-    words = pa.Array.from_buffers(pa.string(), index.vocabulary.size, buffers)
-    words.validate(full=True)  # Arrow's own loops trust the offsets
-    return words
+    return strings_of(index, "word")
+
+
+def strings_of(index: Index, name: str) -> pa.Array:
+    buffers = [None, *(pa.py_buffer(index.column(f"{name}_{part}")) for part in ("offsets", "data"))]
+    strings = pa.Array.from_buffers(pa.string(), index.strings(name).size, buffers)
+    strings.validate(full=True)  # Arrow's own loops trust the offsets
+    return strings
 
 
 def _allocated(size: int, kind: type[np.generic]) -> Array:

@@ -1,4 +1,4 @@
-from libc.stdint cimport int64_t
+from libc.stdint cimport int32_t, int64_t
 
 from ngramdb.kernel.smoothing cimport Distribution
 from ngramdb.kernel.trie cimport Trie
@@ -18,6 +18,7 @@ cdef class TrieLayer(Layer):
     cdef Trie trie
     cdef int64_t depth, narrow, first, stop, single, gathered, rank, rank_stop
     cdef int64_t[::1] nodes, values
+    cdef const int32_t[::1] ranking
 
     cdef double term(self, int64_t word) except -1
     cdef begin(self, int64_t first, int64_t stop)

@@ -50,7 +50,11 @@ class TrieLayer(Layer):
         self.stop = self.trie.seek(depth + 1, self.first, high, stop) if stop < self.trie.sizes[1] else high
         self.gathered = self.rank = self.rank_stop = 0
         size, stats = self.stop - self.first, self.distribution.stats[depth]
-        ranked = self.trie.ranking_size(depth, stats, adjusted) if high - low > self.narrow else 0
+        ranked = 0
+        if high - low > self.narrow:
+            ranked = (
+                self.trie.ranking_size(depth, stats, adjusted) if self.trie.stores_rankings else high - low
+            )
         # Following the ranking passes over ranked / size entries for each word that it finds.
         if size <= self.narrow or (size < high - low and size <= _GATHERED and size * size < 4 * ranked):
             for node in range(self.first, self.stop):
@@ -58,9 +62,12 @@ class TrieLayer(Layer):
                 if value > 1:
                     self.nodes[self.gathered], self.values[self.gathered] = node, value
                     self.gathered += 1
-        else:
+        elif self.trie.stores_rankings:
             self.rank = self.trie.ranking_start(depth, stats, adjusted)
             self.rank_stop = self.rank + ranked
+        else:
+            self.ranking = self.trie.sorted_ranking(depth, self.distribution.contexts[depth], adjusted)
+            self.rank_stop = len(self.ranking)
         self.advance()
 
     def advance(self) -> None:
@@ -73,10 +80,14 @@ class TrieLayer(Layer):
             return self._stand_on(self.nodes[best], greatest)
         self.gathered = 0
         while self.rank < self.rank_stop:
-            node = self.distribution.first[depth] + self.trie.ranked(depth, self.rank)
+            place = (
+                self.trie.ranked(depth, self.rank) if self.trie.stores_rankings else self.ranking[self.rank]
+            )
+            node = self.distribution.first[depth] + place
             self.rank += 1
             if self.first <= node < self.stop:
-                self._ask_ahead()
+                if self.trie.stores_rankings:
+                    self._ask_ahead()
                 return self._stand_on(node, self.distribution.value(depth, node))
         while self.single < self.stop:
             self.single += 1

@@ -16,6 +16,7 @@ cpdef int64_t describe(
     const int64_t[::1] child_counts,
     const int64_t[::1] child_adjusted,
     bint is_last_level,
+    int64_t greatest_leaf,
     uint8_t[::1] listed,
     int64_t[::1] stats,
 ) except -1

@@ -6,6 +6,8 @@ from ngramdb.kernel.trie import UNLISTED
 
 #: The columns of a row of stats that `describe` leaves for the rankings' starts.
 RANKINGS = slice(4, 6)
+#: The column that only tells the size of a ranking.
+RANKING_SIZE = 6
 _ALL_BITS = 2**64 - 1
 
 
@@ -43,11 +45,12 @@ def describe(
     child_counts: "memoryview[int]",
     child_adjusted: "memoryview[int]",
     is_last_level: bool,
+    greatest_leaf: int,
     listed: "memoryview[int]",
     stats: "memoryview[int]",
 ) -> int:
     """Flag the nodes that must be listed, and write their `stats`, but for the rankings' starts.
-    Returns how many there are."""
+    Returns how many there are. `greatest_leaf` is the greatest value that `leaves` holds, or 0 for none."""
     width = len(UNLISTED)
     child = found = 0
     with cython.nogil:
@@ -64,7 +67,10 @@ def describe(
                 adjusted_over_2 += child_adjusted[at] > 2
             child += fanout
             has_one_child = fanout == total == adjusted_total == adjusted_over_0 == 1
-            listed[node] = not (count == adjusted == 1 and (has_one_child or is_last_level))
+            if greatest_leaf:
+                listed[node] = not (fanout == total == 0 and 0 < adjusted <= count <= greatest_leaf)
+            else:
+                listed[node] = not (count == adjusted == 1 and (has_one_child or is_last_level))
             if listed[node]:
                 row = found * width
                 stats[row], stats[row + 1] = count, adjusted

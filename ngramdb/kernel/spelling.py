@@ -134,18 +134,18 @@ class SpellingsBuilder:
     def compacted(self) -> "memoryview[int]":
         """The nodes again, with siblings side by side, and those of the commonest words first. A search then
         finds most of what it reads in the processor's cache."""
-        result, places = small_integers(self.size), small_integers(self.size)
+        result, places = small_integers(self.size), small_integers(self.size // _FIELDS)
         packed, place_of, size = result, places, _FIELDS
         for field in range(_FIELDS):
             packed[field] = self.nodes[field]
         for number in range(self.size // _FIELDS):  # in the order they were made, so after their parents
             node = _FIELDS * number
             child = self.nodes[node + _CHILD]
-            packed[place_of[node] + _CHILD] = size if child else 0
+            packed[place_of[number] + _CHILD] = size if child else 0
             while child:
                 for field in range(_FIELDS):
                     packed[size + field] = self.nodes[child + field]
-                place_of[child], child = size, self.nodes[child + _SIBLING]
+                place_of[child // _FIELDS], child = size, self.nodes[child + _SIBLING]
                 packed[size + _SIBLING] = size + _FIELDS if child else 0
                 size += _FIELDS
         return result

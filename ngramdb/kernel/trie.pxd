@@ -11,10 +11,13 @@ cdef class Trie:
     cdef const uint64_t[::1] data
     cdef readonly int64_t order
     cdef int64_t word_width
-    cdef int64_t[14] sizes, words_at, flags_at, records_at, stats_at, rankings_at
-    cdef int64_t[14] sum_width, row_width, stats_width
-    cdef int64_t[154] stat_at, stat_width
+    cdef int64_t[14] sizes, words_at, flags_at, records_at, stats_at, rankings_at, leaves_at, small_stats_at
+    cdef int64_t[14] sum_width, row_width, leaf_width, first_small_row
+    cdef int64_t[28] stats_width
+    cdef int64_t[308] stat_at, stat_width
     cdef int64_t[11] unlisted
+    cdef bint stores_rankings
+    cdef dict sorted_rankings
 
     cpdef int64_t size(self, int64_t n) noexcept
     cdef int64_t word(self, int64_t n, int64_t node) noexcept nogil
@@ -32,6 +35,8 @@ cdef class Trie:
     cdef int64_t ask_for_record(self, int64_t n, int64_t node) noexcept nogil
     cdef void ask_for_stats(self, int64_t n, int64_t node) noexcept nogil
     cdef int64_t ranked(self, int64_t n, int64_t at) noexcept nogil
+    @cython.locals(first=int64_t, stop=int64_t, child=int64_t, place=int64_t)
+    cdef sorted_ranking(self, int64_t n, int64_t node, bint adjusted)
     cdef int64_t seek(self, int64_t n, int64_t first, int64_t stop, int64_t word) noexcept nogil
     cdef int64_t among(self, int64_t n, int64_t first, int64_t stop, int64_t word) noexcept nogil
     @cython.locals(first=int64_t, stop=int64_t)
@@ -50,7 +55,10 @@ cdef class Trie:
 
     cdef inline int64_t _halve(self, int64_t n, int64_t first, int64_t size, int64_t word) noexcept nogil
     cdef inline int64_t _if_found(self, int64_t n, int64_t node, int64_t stop, int64_t word) noexcept nogil
+    @cython.locals(at=int64_t)
     cdef inline int64_t _stat(self, int64_t n, int64_t stats, int64_t column) noexcept nogil
+    cdef int64_t _leaf(self, int64_t n, int64_t node) noexcept nogil
+    cdef int64_t _leaf_stat(self, int64_t n, int64_t leaf, int64_t column) noexcept nogil
     cdef inline int64_t _word(self, int64_t n, int64_t node) noexcept nogil
     cdef inline int64_t _record(self, int64_t n, int64_t listed) noexcept nogil
     cdef inline (int64_t, int64_t) _span(self, int64_t n, int64_t node, int64_t listed) noexcept nogil

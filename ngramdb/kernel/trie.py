@@ -10,10 +10,19 @@ node stores its word and a flag, and nothing else. The others are *listed*:
     stats      each distinct row of the columns below
     rankings   for each wide context, the places of its children whose value is over 1, greatest first
 
+In a heavily pruned level, most nodes have a small count and no next word. There, those are the nodes that are
+not listed. Most of the others have stats of their own, but small ones. So a model file's level can also have:
+
+    leaves       for each node that is not listed, its two values less 1. The last level has one
+    small_stats  further rows of `stats`, which need fewer bits
+
+A model file has no `rankings`, which would be a quarter of it. Each is sorted when it is first needed.
+
 A node's *value* is its count, or Kneser-Ney's adjusted count. Every read is held inside the file, and every
 result inside its level, so no content can make a caller read or loop out of bounds.
 """
 
+from array import array
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -28,7 +37,7 @@ _OVER_0 = 8  # how many have an adjusted count over 0, and
 _OVER_2 = 9  # over 2
 _PRUNED = 10  # the adjusted counts of the children that were pruned
 _STATS = 11
-#: The stats of a node that is not listed.
+#: The stats of a node that is not listed, in a level with no `leaves`.
 UNLISTED = (1, 1, 1, 1, 0, 0, 0, 0, 1, 0, 0)
 
 #: A context with more children than this is wide.
@@ -52,13 +61,22 @@ class Trie:
         self.flags_at = _padded([level["flags"] for level in levels], 1, bits)
         self.records_at = _padded([level["records"] for level in levels], 1, bits)
         self.stats_at = _padded([level["stats"] for level in levels], 1, bits)
-        self.rankings_at = _padded([level["rankings"] for level in levels], 1, bits)
+        self.rankings_at = _padded([level.get("rankings", 0) for level in levels], 1, bits)
+        self.stores_rankings = "rankings" in levels[0]
+        self.sorted_rankings: dict[int, array[int]] = {}
         self.sum_width = _padded([level["record_widths"][0] for level in levels], 1, 63)
         self.row_width = _padded([level["record_widths"][1] for level in levels], 1, 63)
-        widths = [level["stat_widths"] for level in levels]
-        self.stats_width = _padded([sum(row) for row in widths], 1, bits)
-        self.stat_width = _padded([width for row in widths for width in row], _STATS, 63)
-        self.stat_at = _padded([sum(row[:at]) for row in widths for at in range(_STATS)], _STATS, bits)
+        self.leaves_at = _padded([level.get("leaves", 0) for level in levels], 1, bits)
+        self.leaf_width = _padded([level.get("leaf_width", 0) for level in levels], 1, 31)
+        self.small_stats_at = _padded([level.get("small_stats", bits) for level in levels], 1, bits)
+        self.first_small_row = _padded([level.get("first_small_row", bits) for level in levels], 1, bits)
+        # Each level has two tables of stats: table 2n, and the small one after it.
+        widths = [
+            row for level in levels for row in (level["stat_widths"], level.get("small_widths", [0] * _STATS))
+        ]
+        self.stats_width = _padded([sum(row) for row in widths], 2, bits)
+        self.stat_width = _padded([width for row in widths for width in row], 2 * _STATS, 63)
+        self.stat_at = _padded([sum(row[:at]) for row in widths for at in range(_STATS)], 2 * _STATS, bits)
 
     def size(self, n: int) -> int:
         """How many n-grams there are."""
@@ -69,12 +87,14 @@ class Trie:
         return node if n == 1 else min(self._word(n, node), self.sizes[1] - 1)
 
     def stats(self, n: int, node: int) -> int:
-        """Where a node's stats lie. It is -1 for a node that is not listed."""
+        """Where a node's stats lie. For a node that is not listed, it is -1 less its row of `leaves`."""
         if not self._is_listed(n, node):
-            return -1
+            return -1 - self._leaf(n, node) if self.leaf_width[n] else -1
         record = self._record(n, self._listed_before(n, node))
         row = self._read(record + self.sum_width[n], self.row_width[n])
-        return self.stats_at[n] + row * self.stats_width[n]
+        if row >= self.first_small_row[n]:
+            return self.small_stats_at[n] + (row - self.first_small_row[n]) * self.stats_width[2 * n + 1]
+        return self.stats_at[n] + row * self.stats_width[2 * n]
 
     def value(self, n: int, node: int, adjusted: bool) -> int:
         """An n-gram's count, or its adjusted count. The node -1, which was never seen, has 0."""
@@ -109,6 +129,16 @@ class Trie:
     def ranked(self, n: int, at: int) -> int:
         """An entry of the rankings of level n's contexts: a child's place among its siblings."""
         return self._read(self.rankings_at[n] + at * self.word_width, self.word_width)
+
+    def sorted_ranking(self, n: int, node: int, adjusted: bool) -> "array[int]":
+        """A context's whole ranking, where the file stores none."""
+        key = (node * _LEVELS + n) * 2 + adjusted
+        if key not in self.sorted_rankings:
+            first, stop = self.span(n, node)
+            values = [self.value(n + 1, child, adjusted) for child in range(first, stop)]
+            places = [place for place in range(stop - first) if values[place] > 1]
+            self.sorted_rankings[key] = array("i", sorted(places, key=values.__getitem__, reverse=True))
+        return self.sorted_rankings[key]
 
     def seek(self, n: int, first: int, stop: int, word: int) -> int:
         """The first of some sibling n-grams whose word is not below this one, or `stop`."""
@@ -229,8 +259,19 @@ class Trie:
 
     def _stat(self, n: int, stats: int, column: int) -> int:
         if stats < 0:
-            return self.unlisted[column]
-        return self._read(stats + self.stat_at[n * _STATS + column], self.stat_width[n * _STATS + column])
+            return self._leaf_stat(n, -1 - stats, column) if self.leaf_width[n] else self.unlisted[column]
+        at = (2 * n + (stats >= self.small_stats_at[n])) * _STATS + column
+        return self._read(stats + self.stat_at[at], self.stat_width[at])
+
+    def _leaf(self, n: int, node: int) -> int:
+        width = self.leaf_width[n] * (1 if n == self.order else 2)
+        return self._read(self.leaves_at[n] + (node - self._listed_before(n, node)) * width, width)
+
+    def _leaf_stat(self, n: int, leaf: int, column: int) -> int:
+        adjusted = leaf >> self.leaf_width[n]
+        if column == _VALUE or (column == _VALUE + 1 and n == self.order):
+            return 1 + leaf - (adjusted << self.leaf_width[n])
+        return 1 + adjusted if column == _VALUE + 1 else 0
 
     def _word(self, n: int, node: int) -> int:
         return self._read(self.words_at[n] + node * self.word_width, self.word_width)
@@ -242,7 +283,8 @@ class Trie:
         return self._start(n, node, listed), self._start(n, node + 1, listed + self._is_listed(n, node))
 
     def _start(self, n: int, node: int, listed: int) -> int:
-        first = node - listed + self._read(self._record(n, listed), self.sum_width[n])
+        first = self._read(self._record(n, listed), self.sum_width[n])
+        first += 0 if self.leaf_width[n] else node - listed
         return max(0, min(first, self.sizes[n + 1]))
 
     def _is_listed(self, n: int, node: int) -> int:
