@@ -17,6 +17,7 @@ from ngramdb.ingest.sorting import changes, sort_order
 from ngramdb.ingest.vocabulary import Vocabulary
 from ngramdb.jobs.scratch import Scratch
 from ngramdb.kernel import windows as kernel
+from ngramdb.min_count import MinCount
 
 Columns = dict[str, Array]
 
@@ -32,7 +33,7 @@ class Counted:
 
 
 def count(
-    scratch: Scratch, layout: Layout, min_count: int, cutoffs: Mapping[int, int], part: Part
+    scratch: Scratch, layout: Layout, min_count: MinCount, cutoffs: Mapping[int, int], part: Part
 ) -> Counted:
     counter = partial(listed.levels, cutoffs) if part.has_lists else _levels
     levels = counter(layout, min_count, part, *gather(scratch, layout, part))
@@ -41,27 +42,33 @@ def count(
     finished, pruned_count_of_counts = [], np.zeros((layout.order - 1, 4), np.int64)
     for n, (below, level) in enumerate(levels, 2):
         fanouts, counts = below["fanout"], level["counts"]
-        weights = level.get("weights", counts)
+        weights, least = level.get("weights", counts), min_count.at(n)
         if n == 2:
-            seconds = _repeats(level["words"], counts, min_count)
+            seconds = _repeats(level["words"], counts, least)
             grams = capitals.word_pairs(np.repeat(contexts["words"], fanouts), level["words"])
-            forms_after = capitals.choose(gather_pairs(scratch, part), grams, counts, min_count)
+            forms_after = capitals.choose(gather_pairs(scratch, part), grams, counts, least)
         kept: Array | slice = slice(None)
-        if min_count > 1:
+        if least > 1:
             lost_count, lost_weight = np.empty((2, len(fanouts)), np.int64)
-            kernel.prune(
-                counts.data, weights.data, min_count, fanouts.data, lost_count.data, lost_weight.data
-            )
+            kernel.prune(counts.data, weights.data, least, fanouts.data, lost_count.data, lost_weight.data)
             lost_weight += below.get("lost_weight", 0)
             below |= {"lost_count": lost_count, "lost_weight": lost_weight}
-            pruned_count_of_counts[n - 2] = count_of_counts(weights * (counts < min_count))
-            kept = np.flatnonzero(counts >= min_count)
+            pruned_count_of_counts[n - 2] = count_of_counts(weights * (counts < least))
+            kept = np.flatnonzero(counts >= least)
         finished.append(contexts | _selected(below, contexts_kept))
+        if n > 2 and least > min_count.at(n - 1) == 1:
+            _forget_single_losses(finished[-1])
         contexts, contexts_kept = _selected(level, kept), kept
 
     firsts, *longer = *finished, contexts
     chunks = [Chunk.save(scratch, f"part-{part.number}.{n}", level) for n, level in enumerate(longer, 2)]
     return Counted(chunks, pruned_count_of_counts, firsts, seconds, forms_after)
+
+
+def _forget_single_losses(contexts: Columns) -> None:
+    """A context seen once, whose one next word is pruned, backs off wholly. It needs no row that says so."""
+    for key in ("lost_count", "lost_weight"):
+        contexts[key] *= contexts["counts"] != 1
 
 
 def _selected(columns: Columns, kept: Array | slice) -> Columns:
@@ -71,7 +78,7 @@ def _selected(columns: Columns, kept: Array | slice) -> Columns:
 
 
 def _levels(
-    layout: Layout, min_count: int, part: Part, windows: Array, times: Array
+    layout: Layout, min_count: MinCount, part: Part, windows: Array, times: Array
 ) -> Iterator[tuple[Columns, Columns]]:
     """For each order, the columns of its contexts and of its n-grams, unpruned. The next overwrites them."""
     size, cells = len(windows), windows.ravel()
@@ -97,10 +104,10 @@ def _levels(
             level["weights"] = counts[:found]  # no token comes before START
         elif n < layout.order:
             level["weights"] = weights[:found]
-            if min_count > 2:  # below that, what is pruned never repeats
+            if (least := min_count.at(n + 1)) > 2:  # below that, what is pruned never repeats
                 lost = level["lost_repeats"] = np.empty(found, np.int64)
                 rows = states.data, level["counts"].data, times.data, previous.data
-                kernel.count_lost_repeats(*rows, min_count, np.empty(size, np.int64).data, lost.data)
+                kernel.count_lost_repeats(*rows, least, np.empty(size, np.int64).data, lost.data)
         yield {"fanout": fanouts}, level
 
 
@@ -120,7 +127,7 @@ def _repeats(words: Array, counts: Array, min_count: int) -> Columns:
 def join(
     scratch: Scratch, vocabulary: Vocabulary, order: int, min_count: int, parts: Iterable[Counted]
 ) -> Trie:
-    """Put the parts end to end, under the level of words and the root."""
+    """Put the parts end to end, under the level of words and the root. `min_count` is that of words."""
     counts = vocabulary.counts
     words = {
         key: np.zeros_like(counts)
@@ -145,6 +152,7 @@ def join(
     pruned_count_of_counts[0] = count_of_counts(weights[~kept])
     words["lost_repeats"] *= kept
     words |= {"words": np.arange(size), "counts": counts * kept, "weights": weights * kept}
+    _forget_single_losses(words)
     levels[1] = [Chunk.save(scratch, "words", {key: values[:size] for key, values in words.items()})]
     root = {
         "counts": 0,

@@ -78,7 +78,7 @@ def ingest(
             manifest = {
                 "order": settings.order,
                 "tokens": settings.tokens,
-                "min_count": settings.min_count,
+                "min_count": settings.min_count.plain(settings.order),
                 "sources": [asdict(source) for source in corpus],
                 "rows": dict(zip(tables, written[:, 0].tolist(), strict=True)),
                 "bytes": {"parquet": int(written[:, 1].sum())},
@@ -113,7 +113,7 @@ def _write(target: Shared, corpus: stages.Corpus, settings: Settings, workers: W
     vocabulary, parts = stages.counted_parts(corpus, settings, workers)
     stages.check_not_all_pruned(vocabulary.counts.max(), settings)
     scratch.put("spellings", pa.table({"word": vocabulary.words}))
-    root = Branch(0, None, count.join(scratch, vocabulary, 1, settings.min_count, []).levels[1])
+    root = Branch(0, None, count.join(scratch, vocabulary, 1, settings.min_count.at(1), []).levels[1])
     branches = (Branch(number, part.firsts, part.chunks) for number, part in enumerate(parts))
     work = partial(_write_branch, scratch, target, settings)
     written: Array = sum(workers.map("write Parquet", work, chain([root], branches)), np.zeros(2, np.int64))

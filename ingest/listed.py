@@ -24,6 +24,7 @@ from ngramdb.ingest.sorting import changes, sort_order
 from ngramdb.ingest.vocabulary import Folded, NumberedBlock, Vocabulary
 from ngramdb.jobs.scratch import Scratch
 from ngramdb.jobs.workers import Workers
+from ngramdb.min_count import MinCount
 
 _IDS = "code-ids"
 
@@ -98,7 +99,7 @@ def _field(layout: Layout, windows: Array, place: int) -> Array:
 
 
 def levels(
-    cutoffs: Mapping[int, int], layout: Layout, min_count: int, part: Part, windows: Array, times: Array
+    cutoffs: Mapping[int, int], layout: Layout, min_count: MinCount, part: Part, windows: Array, times: Array
 ) -> Iterator[tuple[dict[str, Array], dict[str, Array]]]:
     """For each order, the columns of its contexts and of its n-grams, unpruned, as for a part of text alone.
 
@@ -124,7 +125,7 @@ def levels(
             extended = np.flatnonzero(applies & ~is_own[rows] & (lowest != layout.start))
             endings, longer = _longer(grams[extended], before[rows[extended]], times[rows[extended]])
             level["weights"] = counts - _sums(endings, longer - 1, len(counts))
-            level["lost_repeats"] = _sums(endings, (longer - 1) * (longer < min_count), len(counts))
+            level["lost_repeats"] = _sums(endings, (longer - 1) * (longer < min_count.at(n + 1)), len(counts))
         below = {"fanout": np.bincount(contexts[firsts], minlength=context_count).astype(np.uint32)}
         if cutoffs.get(n, 1) > 1:
             is_listed = np.logical_or.reduceat(applies & is_own[rows], firsts)

@@ -28,6 +28,7 @@ from ngramdb.ingest.assemble import assemble
 from ngramdb.ingest.capitals import FORMS_AFTER, word_pairs
 from ngramdb.ingest.chunks import Chunk, Trie
 from ngramdb.ingest.scan import BadTables, Rows, Scan, UnknownWords
+from ngramdb.ingest.smooth import adjusted_counts
 from ngramdb.ingest.sorting import changes, sort_order
 from ngramdb.ingest.vocabulary import ABBREVIATIONS
 from ngramdb.jobs.budget import Budget
@@ -230,13 +231,10 @@ def _levels(
         rows = _summed(found, n)
         zeros = np.zeros(len(next(iter(rows.values()))), np.uint8)
         sums = {name: rows.get(name, zeros) for name in _SUMS}
-        # A weight counts the distinct words before an n-gram, plus its occurrences that no longer row
-        # accounts for: all of them at the highest order and after <s>, and those of a row added by hand.
-        unexplained = sums["counts"].astype(np.int64) - sums.pop("repeats").astype(np.int64)
-        weights = np.maximum(unexplained, sums.pop("extensions").astype(np.int64)).clip(1)
+        weights = adjusted_counts(sums["counts"], sums.pop("repeats"), sums.pop("extensions"))
         kept = np.any([column > 0 for column in sums.values()], axis=0)
         del sums["pinned"]
-        sums["weights"] = np.minimum(weights, sums["counts"].astype(np.int64))
+        sums["weights"] = weights
         columns = sums | ({"words": rows[f"w{n}"]} if n else {})
         chunks[n] = Chunk.save(
             scratch, f"level-{n}-{part}", {name: column[kept] for name, column in columns.items()}

@@ -8,8 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ngramdb.arrays import TEXT, Array, narrow
-from ngramdb.database.schema import MAX_COUNT, count_table
+from ngramdb.database.schema import count_table
 from ngramdb.errors import NgramdbError
+from ngramdb.options import MAX_COUNT
 from ngramdb.text.markers import BREAK, ESCAPED, START
 from ngramdb.text.tokenisers import CHAR, Tokeniser
 

@@ -1,13 +1,27 @@
-"""In: how many n-grams have each small adjusted count. Out: Kneser-Ney's discounts.
+"""Kneser-Ney's adjusted counts, and the discounts that follow from how many n-grams have each small one.
 
 Interpolated modified Kneser-Ney, after Chen and Goodman (1998), as KenLM estimates it.
 """
 
 from itertools import pairwise
 
+import numpy as np
+
 from ngramdb.arrays import Array
 
 _FALLBACK = [0.0, 0.5, 1.0, 1.5]
+
+
+def adjusted_counts(counts: Array, repeats: Array, extensions: Array) -> Array:
+    """The weights of n-grams, from their counts and the rows, one token longer, that end with them:
+    the sum of those rows' counts less one each, and how many they are.
+
+    A weight counts the distinct words before an n-gram, plus its occurrences that no longer row
+    accounts for: all of them at the highest order and after <s>, and those of a row added by hand.
+    """
+    counts, repeats, extensions = (each.astype(np.int64) for each in (counts, repeats, extensions))
+    weights: Array = np.minimum(np.maximum(counts - repeats, extensions).clip(1), counts)
+    return weights
 
 
 def discounts(count_of_counts: Array) -> list[float]:

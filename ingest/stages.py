@@ -8,7 +8,6 @@ from itertools import chain, pairwise
 from typing import Any
 
 from ngramdb.database.catalogue import Settings, Source
-from ngramdb.database.schema import MAX_COUNT
 from ngramdb.errors import NgramdbError
 from ngramdb.files import Files
 from ngramdb.ingest import (
@@ -28,6 +27,8 @@ from ngramdb.ingest.sources import File, Request
 from ngramdb.ingest.vocabulary import Vocabulary
 from ngramdb.jobs.cluster import connect
 from ngramdb.jobs.workers import Workers
+from ngramdb.min_count import MinCount
+from ngramdb.options import MAX_COUNT
 from ngramdb.text.tokenisers import TOKENISERS
 
 #: Each source, with the names of its token blocks in scratch space.
@@ -35,7 +36,10 @@ Corpus = dict[Source, list[str]]
 
 
 def settled(before: Settings, chosen: Mapping[str, Any]) -> Settings:
-    return replace(before, **{key: chosen[key] for key in ("order", "tokens", "min_count") if key in chosen})
+    given = {key: chosen[key] for key in ("order", "tokens") if key in chosen}
+    if "min_count" in chosen:
+        given["min_count"] = MinCount.of(chosen["min_count"])
+    return replace(before, **given)
 
 
 def tokenised(requests: Sequence[Request], settings: Settings, store: Files, workers: Workers) -> Corpus:
@@ -124,7 +128,7 @@ def counted_parts(
     texts, list_blocks = ([block for block in blocks if block.is_list == kind] for kind in (False, True))
     folded, lists, cutoffs = implied.completed(workers, folded, list_blocks, order)
     _check_total(folded.counts.sum(dtype=float), "the corpus")
-    words = vocabulary.numbered(folded, TOKENISERS[settings.tokens], settings.min_count)
+    words = vocabulary.numbered(folded, TOKENISERS[settings.tokens], settings.min_count.at(1))
     if order == 1:
         return words, iter(())
 
@@ -154,10 +158,10 @@ def counted_parts(
 
 
 def check_not_all_pruned(greatest_count: int, settings: Settings) -> None:
-    if greatest_count < settings.min_count:
-        raise NgramdbError(f"no word occurs {settings.min_count} times; lower --min-count")
+    if greatest_count < (least := settings.min_count.at(1)):
+        raise NgramdbError(f"no word occurs {least} times; lower --min-count")
 
 
 def counted(corpus: Corpus, settings: Settings, workers: Workers) -> Trie:
     words, parts = counted_parts(corpus, settings, workers)
-    return count.join(workers.scratch, words, settings.order, settings.min_count, parts)
+    return count.join(workers.scratch, words, settings.order, settings.min_count.at(1), parts)

@@ -124,7 +124,7 @@ store = "ngrams.duckdb"
 # A store remembers these three, so later ingests need not repeat them.
 # order = 4               # tables ngrams_1 to ngrams_4: up to three words of context
 # tokens = "word"         # or "char", or "whitespace" for text that is already tokenised
-# min-count = 1           # 2 drops the n-grams seen once
+# min-count = 1           # 2 drops the n-grams seen once; [1, 1, 2] only those of three words or more
 
 # For each source that sets none of its own:
 # sample = 1.0            # the fraction of records to keep

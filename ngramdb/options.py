@@ -21,6 +21,8 @@ KNESER_NEY, MLE, STUPID_BACKOFF, ADDITIVE = METHODS = ("kneser-ney", "mle", "stu
 FILTERS = ("strict", "slurs", "off")
 MAX_ORDER = 12
 MAX_K = 1_000_000
+#: The most that the counts of one table sum to. Within it, no sum overflows, or is rounded as a float.
+MAX_COUNT = 10**15
 MAX_PROFILE = 200
 MIN_MEMORY = 500 * 10**6
 MIN_FILE_SIZE = 1000
@@ -44,9 +46,11 @@ class Option:
     choices: tuple[str, ...] = ()
     #: The value is a list of one such value or more.
     many: bool = False
+    #: The list's numbers never fall, and one number alone stands for a list of it.
+    rising: bool = False
     #: Checks a value in place of the type and the limits.
     validator: Callable[[Any], object] | None = None
-    #: The config can give it and, unless it is a list, so can a variable.
+    #: The config can give it and, unless it is a list of texts, so can a variable.
     setting: bool = False
     #: The one method that this declaration is for. It hides a general one of the same name.
     only: str | None = None
@@ -57,7 +61,7 @@ class Option:
 
     @property
     def variable(self) -> str | None:
-        return f"NGRAMDB_{self.name.upper()}" if self.setting and not self.many else None
+        return f"NGRAMDB_{self.name.upper()}" if self.setting and (self.rising or not self.many) else None
 
     @property
     def unset(self) -> Any:
@@ -94,13 +98,19 @@ class Option:
             return value  # the commonest case, such as a seed for each generated sentence
         if not self.many:
             return self._check_one(value)
-        if self.type is Path and isinstance(value, str | os.PathLike):
+        if (self.type is Path and isinstance(value, str | os.PathLike)) or (
+            self.rising and (isinstance(value, str) or not isinstance(value, Iterable))
+        ):
             value = [value]
         if not isinstance(value, Iterable) or isinstance(value, str | Mapping):
             raise self._refusal(value, f"a list, such as [{value!r}]")
         values = [self._check_one(each) for each in value]
-        if self.default and not values:
+        if (self.default or self.rising) and not values:
             raise self._refusal(value, "a list of one or more")
+        if self.rising and values != sorted(values):
+            raise self._refusal(
+                values, f"numbers that never fall, such as {','.join(map(str, sorted(values)))}"
+            )
         return values
 
     def _check_one(self, value: Any) -> Any:
@@ -238,8 +248,8 @@ ORDER = Option("order", int, "N", f"The longest n-gram, up to {MAX_ORDER}.",
                default=4, least=1, most=MAX_ORDER, setting=True)
 TOKENS = Option("tokens", str, "KIND", "What a token is.",
                 default="word", choices=("word", "char", "whitespace"), setting=True)
-MIN_COUNT = Option("min_count", int, "N", "Drop n-grams seen less often.",
-                   default=1, least=1, most=10**9, setting=True)
+MIN_COUNT = Option("min_count", int, "N", "Drop n-grams seen less often. 1,1,2,2 gives each order its own.",
+                   default=(1,), least=1, most=MAX_COUNT, many=True, rising=True, setting=True)
 SOURCE = Option("source", str, "NAME", "Name the source. Default: the path's stem.", only="ingest")
 CLUSTER = Option("cluster", str, "ADDRESS", "Count on Dask: tcp://HOST:PORT, local or off.",
                  default="off", setting=True)

@@ -24,6 +24,7 @@ WORDS = [
     "\\<s>",
 ]
 lines = st.lists(st.sampled_from(WORDS), min_size=1, max_size=9).map(" ".join)
+min_counts = st.lists(st.integers(1, 4), min_size=1, max_size=4).map(sorted)
 corpora = st.lists(lines, min_size=1, max_size=25).map("\n".join)
 
 
@@ -41,11 +42,12 @@ def grams(text, order, tokens="word"):
 def expected_tables(text, order, tokens="word", min_count=1):
     context = TOKENISERS[tokens].context
     counts = grams(text, order, tokens).items()
+    least = min_count if isinstance(min_count, list) else [min_count]
     return [
         sorted(
             (context(gram[:-1]), gram[-1], count)
             for gram, count in counts
-            if len(gram) == n and count >= min_count
+            if len(gram) == n and count >= least[:n][-1]
         )
         for n in range(1, order + 1)
     ]

@@ -113,7 +113,9 @@ def test_a_killed_worker_costs_no_counts(dask, small_tasks):
         dask.add_workers(len(killed))
 
 
-@pytest.mark.parametrize("options", [SAMPLED, {"min_count": 2}, {"tokens": "char"}, {"order": 1}])
+@pytest.mark.parametrize(
+    "options", [SAMPLED, {"min_count": [2, 2, 3]}, {"min_count": [1, 2]}, {"tokens": "char"}, {"order": 1}]
+)
 def test_a_data_set_holds_the_rows_of_the_tables(dask, small_tasks, options):
     expected = tables(ingested("local", **options))
     ingested("unused", cluster=dask.address, parquet="counts", **options)

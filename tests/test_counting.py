@@ -12,15 +12,15 @@ from ngramdb.ingest import pack, partition, pieces, read, sorting, tokenise, voc
 from ngramdb.ingest.sorting import sort_order
 from ngramdb.jobs.budget import Budget
 from ngramdb.text.tokenisers import TOKENISERS, WHITESPACE, WORD
-from tests.oracle import corpora, expected_tables, index_body, tables, zipf_text
+from tests.oracle import corpora, expected_tables, index_body, min_counts, tables, zipf_text
 
 kinds = st.sampled_from(["word", "char", "whitespace"])
 
 
 @settings(max_examples=25)
-@given(corpora, st.integers(1, 12), kinds, st.integers(1, 3))
+@given(corpora, st.integers(1, 12), kinds, min_counts)
 def test_tables_equal_a_counter_and_a_rebuilt_index_equals_the_first(build, text, order, tokens, min_count):
-    text += "\na a a"
+    text += "\na a a a"
     store = build(text, order=order, tokens=tokens, min_count=min_count)
     assert list(map(sorted, tables(store))) == expected_tables(text, order, tokens, min_count)
     written = index_body(store)
@@ -28,7 +28,7 @@ def test_tables_equal_a_counter_and_a_rebuilt_index_equals_the_first(build, text
     assert index_body(ngramdb.open(store.path)) == written
 
 
-@pytest.mark.parametrize("min_count", [1, 2, 3])
+@pytest.mark.parametrize("min_count", [1, 2, 3, [1, 2, 4]])
 def test_how_the_work_is_cut_changes_nothing(build, monkeypatch, min_count):
     text = zipf_text(1) + "\n" + zipf_text(2).replace("\n", " ") + "\nw0 w0 w0 w1 w0 w0" * 900
     whole = build(text, min_count=min_count)

@@ -37,7 +37,9 @@ def rows(store, order=4):
     return [(n, *row) for n in range(1, order + 1) for row in store.sql(f"FROM ngrams_{n}")]
 
 
-@pytest.mark.parametrize(("order", "min_count"), [(1, 1), (2, 1), (3, 3), (4, 1), (4, 2), (6, 1)])
+@pytest.mark.parametrize(
+    ("order", "min_count"), [(1, 1), (2, 1), (3, 3), (4, 1), (4, 2), (4, [1, 1, 2, 3]), (6, 1)]
+)
 def test_kenlm_agrees_with_score(build, monkeypatch, order, min_count):
     monkeypatch.setattr(arpa, "BATCH", 97)
     store = build("\n".join(zipf(1, 600)), order=order, min_count=min_count)

@@ -22,7 +22,7 @@ LAYERS = [
     "jobs",
     "database index personal migrations",
     "kernel",
-    "text config files options",
+    "text config files min_count options",
     "arrays errors permissions progress",
 ]
 

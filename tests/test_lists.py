@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import ngramdb
 from ngramdb import NgramdbError
-from tests.oracle import WORDS, corpora, expected_tables, index_body, tables, zipf_text
+from tests.oracle import WORDS, corpora, expected_tables, index_body, min_counts, tables, zipf_text
 from tests.test_weights import cut_small, fresh, kinds
 
 PLAIN_WORDS = st.sampled_from([word for word in WORDS if "s>" not in word] + ["北京", "(so)"])
@@ -75,7 +75,7 @@ def test_a_damaged_export_is_refused_by_name(row):
         fresh("copy", written("out.csv", f"n,context,next_word,count\n1,,b,2\n{row}\n"))
 
 
-@given(plain_corpora, plain_corpora, st.integers(1, 5), st.integers(1, 4))
+@given(plain_corpora, plain_corpora, st.integers(1, 5), min_counts)
 def test_a_list_beside_text_gives_the_model_of_both_texts(build, listed, text, order, min_count):
     listed, text = "\n".join(listed), "\n".join([*text, "a a a a"])
     store = build(text, order=order, min_count=min_count)
@@ -110,7 +110,7 @@ def test_longer_ngrams_imply_the_shorter_that_no_list_gives():
         st.integers(0, 6),
     ),
     st.integers(1, 4),
-    st.integers(1, 5),
+    min_counts,
 )
 def test_any_list_gives_the_index_that_its_tables_give(counts, order, min_count):
     content = "".join(f"{gram}\t{count}\n" for gram, count in [*counts.items(), ("z", 5)])

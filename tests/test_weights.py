@@ -14,7 +14,7 @@ from ngramdb import NgramdbError
 from ngramdb.ingest import partition, read, sorting, vocabulary
 from ngramdb.jobs.budget import Budget
 from tests import cluster_parts
-from tests.oracle import index_body, lines, tables, zipf_text
+from tests.oracle import index_body, lines, min_counts, tables, zipf_text
 
 kinds = st.sampled_from(["word", "char", "whitespace"])
 prose = st.lists(
@@ -57,7 +57,7 @@ def check_same(store, expected):
     assert index_body(store) == index_body(expected)
 
 
-@given(weighted_rows, st.integers(1, 6), kinds, st.integers(1, 4))
+@given(weighted_rows, st.integers(1, 6), kinds, min_counts)
 def test_weighted_rows_equal_repeated_rows(rows, order, tokens, min_count):
     rows = [*rows, ("a a", 4)]
     options = {"order": order, "tokens": tokens, "min_count": min_count}

@@ -25,7 +25,9 @@ def info(store: StorePath = None, json: Json = False) -> None:
     if json:
         output.print_json(facts)
         return
-    output.say(f"Order {facts['order']}, {facts['tokens']} tokens, min-count {facts['min_count']}.\n")
+    least = facts["min_count"]
+    shown = ",".join(map(str, least)) if isinstance(least, list) else least
+    output.say(f"Order {facts['order']}, {facts['tokens']} tokens, min-count {shown}.\n")
     is_model = facts["format"].startswith("ngram-")
     if not is_model:
         print_sources(facts["sources"])

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from datetime import datetime
 
 import sqlalchemy as sa
 
 from ngramdb.database.schema import count_table, create_macros, table_names
+from ngramdb.min_count import MinCount
+from ngramdb.options import MAX_ORDER
 from ngramdb.text.tokenisers import TOKENISERS
 
 
@@ -15,7 +17,7 @@ from ngramdb.text.tokenisers import TOKENISERS
 class Settings:
     order: int = 4
     tokens: str = "word"
-    min_count: int = 1
+    min_count: MinCount = field(default_factory=MinCount)
     #: A copy made for sharing keeps no source's tokens, so it cannot be recounted.
     counts_only: bool = False
     #: Of the counts as ingestion left them. The tables give another once they are edited.
@@ -41,7 +43,10 @@ _tokens = sa.table("ngramdb_tokens", *map(sa.column, ("source", "block", "piece"
 
 
 def read_settings(connection: sa.Connection) -> Settings:
-    return Settings(*connection.execute(sa.select(_settings)).one())
+    row = connection.exec_driver_sql("FROM ngramdb_settings").mappings().one()
+    # Format 0001, which is read as it is, has no `min_counts`.
+    min_count = MinCount.of(row.get("min_counts") or [row["min_count"]])
+    return Settings(row["order"], row["tokens"], min_count, row["counts_only"], row["digest"])
 
 
 def read_sources(connection: sa.Connection) -> list[Source]:
@@ -78,6 +83,10 @@ def read_blocks(connection: sa.Connection, source: str) -> Iterator[bytes]:
 
 
 def write(connection: sa.Connection, settings: Settings, sources: list[Source]) -> None:
-    connection.execute(sa.insert(_settings).values(asdict(settings)))
+    connection.execute(
+        sa.insert(_settings).values(asdict(settings) | {"min_count": settings.min_count.at(1)})
+    )
+    if isinstance(thresholds := settings.min_count.plain(MAX_ORDER), list):
+        connection.execute(sa.text("UPDATE ngramdb_settings SET min_counts = :given"), {"given": thresholds})
     for source in sources:
         connection.execute(sa.insert(_sources).values(asdict(source)))

@@ -112,7 +112,7 @@ def info(files: Files) -> dict[str, Any]:
             "format": schema.read_format(connection),
             "order": settings.order,
             "tokens": settings.tokens,
-            "min_count": settings.min_count,
+            "min_count": settings.min_count.plain(settings.order),
             "holds_text": not settings.counts_only,
             "sources": [asdict(source) for source in catalogue.read_sources(connection)],
             "rows": {

@@ -14,11 +14,8 @@ from ngramdb.text.tokenisers import Tokeniser
 REVISIONS = "ngramdb.migrations:."
 #: The newest of them.
 FORMAT = "0002"
-#: For a format, the older ones that lack only tables which a reader can do without.
+#: For a format, the older ones that lack only tables and columns which a reader can do without.
 _READ_AS_THEY_ARE = {"0002": ("0001",)}
-
-#: The most that the counts of one table sum to. Within it, no sum overflows, or is rounded as a float.
-MAX_COUNT = 10**15
 
 #: Tables that a recount fills, besides the count tables.
 DERIVED = (

@@ -50,8 +50,8 @@ def word_list(predictor: Predictor, request: Request) -> bytes:
     index, level = predictor.index, request.filter
     if not index.tokeniser.is_spaced:
         raise NgramdbError("a char store has no words to list; ingest the text with --tokens word")
-    levels = candidates.load(index, [request.min_count] * index.order)
-    private = withheld(predictor, levels, "off", request.keep_private)
+    levels = candidates.load(index, [request.min_count.at(1)] * index.order)
+    private = withheld(predictor, levels, request, "off")
     header = _header(request.locale)
     room = request.size - len(header)
     words = _words(predictor, levels[1], private[1], level, room)

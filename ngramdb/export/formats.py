@@ -8,6 +8,7 @@ from typing import Any
 
 from ngramdb.config import PathLike, expand
 from ngramdb.errors import NgramdbError, UsageError
+from ngramdb.min_count import MinCount
 from ngramdb.options import FORMAT, LOCALE, SIZE, parse_file_size
 
 #: The formats that are meant for other people. They leave out what is rare or private.
@@ -22,7 +23,7 @@ _SIZE, _LOCALE = "10MB", "en_US"
 class Request:
     target: Path
     format: str
-    min_count: int
+    min_count: MinCount
     size: int
     locale: str
     filter: str
@@ -37,7 +38,7 @@ class Request:
         return cls(
             target,
             format,
-            given.get("min_count", _SHARED_MIN_COUNT if format in SHARED else 1),
+            MinCount.of(given.get("min_count", [_SHARED_MIN_COUNT if format in SHARED else 1])),
             parse_file_size(given.get("size", _SIZE)),
             given.get("locale", _LOCALE),
             filter,
@@ -46,7 +47,7 @@ class Request:
 
     def nothing_to_keep(self) -> NgramdbError:
         return NgramdbError(
-            f"the store has no word to export at --min-count {self.min_count}; lower it, or ingest more"
+            f"the store has no word to export at --min-count {self.min_count.at(1)}; lower it, or ingest more"
         )
 
 

@@ -5,11 +5,15 @@ and the model is that of a store ingested with the same minimum. The source's te
 """
 
 from dataclasses import dataclass
+from typing import Any
 
+import pyarrow as pa
 import sqlalchemy as sa
 
 from ngramdb.database.schema import count_table
 from ngramdb.export import private
+from ngramdb.ingest.smooth import adjusted_counts
+from ngramdb.min_count import MinCount
 from ngramdb.progress import Progress
 from ngramdb.text.markers import START
 from ngramdb.text.tokenisers import CHAR, Tokeniser
@@ -51,16 +55,19 @@ def copy(
     connection: sa.Connection,
     order: int,
     tokeniser: Tokeniser,
-    min_count: int,
+    min_count: MinCount,
     keep_private: bool,
     progress: Progress,
 ) -> None:
     """Fill the empty count tables and side tables from `ngramdb_old`."""
     progress("copy tables", 0, 2 * order)
     spelling = _CHARACTERS if tokeniser is CHAR else _WORDS
-    has_private = not keep_private and tokeniser is not CHAR and private.find(connection, order, min_count)
+    # A number's pairs can be kept although its longer n-grams are not, so the lowest threshold serves.
+    lowest = min_count.at(1)
+    has_private = not keep_private and tokeniser is not CHAR and private.find(connection, order, lowest)
+    _define_adjusted_count(connection)
     for n in range(1, order + 1):
-        _copy_counts(connection, n, min_count, private.condition(n) if has_private else None)
+        _copy_counts(connection, n, min_count.at(n), private.condition(n) if has_private else None)
         progress("copy tables", n, 2 * order)
     for n in range(1, order + 1):
         _weigh_dropped(connection, n, order, spelling)
@@ -100,11 +107,18 @@ def _copy_counts(connection: sa.Connection, n: int, min_count: int, is_private: 
     connection.exec_driver_sql(f"CREATE TEMP VIEW dropped_{n} AS {dropped}")
 
 
+def _define_adjusted_count(connection: sa.Connection) -> None:
+    def adjusted_count(counts: pa.Array, repeats: pa.Array, extensions: pa.Array) -> pa.Array:
+        return pa.array(adjusted_counts(counts.to_numpy(), repeats.to_numpy(), extensions.to_numpy()))
+
+    driver: Any = connection.connection.driver_connection
+    driver.create_function("ngramdb_adjusted_count", adjusted_count, ["BIGINT"] * 3, "BIGINT", type="arrow")
+
+
 def _weigh_dropped(connection: sa.Connection, n: int, order: int, spelling: _Spelling) -> None:
     """Make `weighed_n`: the dropped rows with their Kneser-Ney weights, as a rebuild of the index finds them.
 
-    A weight is a row's count, less the repeats of the longer rows that end with it. It is at least the
-    number of those rows. Most dropped rows were seen once, and need no join to weigh 1.
+    Most dropped rows were seen once, and need no join to weigh 1.
     """
     weighed = f"SELECT context, count, count AS weight FROM dropped_{n}"
     if n < order:
@@ -120,8 +134,9 @@ def _weigh_dropped(connection: sa.Connection, n: int, order: int, spelling: _Spe
                 SELECT context, next_word, sum(repeats) AS repeats, sum(extensions) AS extensions
                 FROM longer SEMI JOIN repeated USING (context, next_word) GROUP BY ALL
             )
-            SELECT context, count,
-                   least(count, greatest(count - coalesce(repeats, 0), extensions, 1))::BIGINT AS weight
+            SELECT context, count, ngramdb_adjusted_count(
+                count::BIGINT, coalesce(repeats, 0)::BIGINT, coalesce(extensions, 0)::BIGINT
+            ) AS weight
             FROM repeated LEFT JOIN sums USING (context, next_word)
         """)
         weighed += f" WHERE count = 1 UNION ALL FROM repeated_{n}"
@@ -135,10 +150,11 @@ def _weigh_dropped(connection: sa.Connection, n: int, order: int, spelling: _Spe
 
 
 def _sum_by_context(connection: sa.Connection, n: int, spelling: _Spelling) -> None:
-    """Only contexts that the copy holds are named, so nothing dropped or deleted leaves by this table."""
+    """Only contexts that the copy holds are named, so nothing dropped or deleted leaves by this table.
+    Nor are those seen once that have no next word left, as in ingestion."""
     contexts = f"SELECT '{START if n == 2 else ''}' UNION ALL SELECT context FROM {count_table(n)}"
     if n > 1:
-        contexts += f" UNION ALL SELECT {spelling.as_context} FROM {count_table(n - 1)}"
+        contexts += f" UNION ALL SELECT {spelling.as_context} FROM {count_table(n - 1)} WHERE count > 1"
     connection.exec_driver_sql(f"""
         INSERT INTO ngramdb_pruned SELECT {n}, context, sum(count), sum(weight) FROM (
             FROM weighed_{n}

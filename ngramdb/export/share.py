@@ -11,19 +11,22 @@ from ngramdb.export import prune
 from ngramdb.files import Files
 from ngramdb.jobs.budget import Budget
 from ngramdb.jobs.workspace import private_workspace
+from ngramdb.min_count import MinCount
 from ngramdb.progress import Progress
 from ngramdb.text.tokenisers import TOKENISERS
 
 
 def share(
-    files: Files, target: Path, min_count: int, budget: Budget, progress: Progress, *, keep_private: bool
+    files: Files, target: Path, min_count: MinCount, budget: Budget, progress: Progress, *, keep_private: bool
 ) -> None:
     with private_workspace(target.parent, budget, progress) as workspace:
         connection = workspace.connection
         snapshot.take(connection, files, workspace.folder)
         stored, sources = catalogue.read_settings(connection), catalogue.read_sources(connection)
         # The digest guards a recount, which a copy never has.
-        settings = replace(stored, counts_only=True, min_count=max(stored.min_count, min_count), digest="")
+        settings = replace(
+            stored, counts_only=True, min_count=stored.min_count.combined(min_count), digest=""
+        )
         # A source's name is most often its file's.
         unnamed = [replace(each, name=f"source-{at}", path="") for at, each in enumerate(sources, 1)]
         tokeniser = TOKENISERS[settings.tokens]

@@ -33,7 +33,7 @@ def shrink(predictor: Predictor, path: Path, request: Request, budget: Budget, p
     index = predictor.index
     progress("choose n-grams", 0, 1)
     levels = candidates.load(index, _thresholds(index, request, budget))
-    left_out = withheld(predictor, levels, request.filter, request.keep_private)
+    left_out = withheld(predictor, levels, request, request.filter)
     worths = gains.worths(index, levels, left_out)
     capitals = gains.worths_of_capitals(levels, worths[1], left_out)
     ranked = np.concatenate([each[(each > 0) & (each < np.inf)] for each in worths])
@@ -57,7 +57,11 @@ def shrink(predictor: Predictor, path: Path, request: Request, budget: Budget, p
             rows = [
                 int(np.count_nonzero(level.counts[flags])) for level, flags in zip(levels, kept, strict=True)
             ]
-            facts = {"discounts": index.footer["discounts"], "min_count": request.min_count, "rows": rows[1:]}
+            facts = {
+                "discounts": index.footer["discounts"],
+                "min_count": request.min_count.plain(index.order),
+                "rows": rows[1:],
+            }
             model_file.seal_model(trial, footer | facts)
             size = trial.stat().st_size
             if size <= request.size:
@@ -71,7 +75,7 @@ def shrink(predictor: Predictor, path: Path, request: Request, budget: Budget, p
 
 def _thresholds(index: Index, request: Request, budget: Budget) -> list[int]:
     """For each order. N-grams that are too rare to stand a chance, or to fit in memory, are not weighed."""
-    least = request.min_count
+    least = request.min_count.at(1)
     sizes = candidates.sizes_by_min_count(index, _GREATEST_THRESHOLD)[1:].sum(0)
     ample = np.count_nonzero(sizes >= _CHOICE * request.size // _STORED) - 1
     affordable = np.count_nonzero(sizes > budget.memory // 2 // _HELD)

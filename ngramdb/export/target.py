@@ -19,6 +19,7 @@ from ngramdb.ingest.reindex import rebuild
 from ngramdb.jobs.budget import Budget
 from ngramdb.jobs.failures import translate_errors
 from ngramdb.jobs.workspace import exclusive
+from ngramdb.min_count import MinCount
 from ngramdb.model.predictor import Predictor
 from ngramdb.progress import Progress
 
@@ -31,7 +32,7 @@ def export(
     progress: Progress,
 ) -> None:
     target, format, min_count = request.target, request.format, request.min_count
-    if format == "duckdb" or (format == "arpa" and min_count != 1):
+    if format == "duckdb" or (format == "arpa" and min_count != MinCount()):
         check_not_model(files.store)
     with translate_errors(target):
         _check(files, target, format)
@@ -51,7 +52,7 @@ def export(
                 elif format != "arpa":
                     write = counts.write_csv if format == "csv" else counts.write_parquet
                     write(current().index, output, min_count, progress)
-                elif min_count == 1:
+                elif min_count == MinCount():
                     arpa.write(current().index, output, progress)
                 else:  # What is pruned must pass its weight to the shorter contexts, in a model of its own.
                     pruned = Files(draft.with_name("pruned.duckdb"))

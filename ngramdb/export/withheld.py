@@ -1,7 +1,7 @@
 """In: candidate n-grams. Out: those that must not leave the store, however much they would add.
 
-They hold a private string, or what the user has blocked: the list of those stays behind. The built-in lists
-apply wherever a model is opened, so their words are kept.
+They are under their order's --min-count, or hold a private string, or what the user has blocked: the list of
+those stays behind. The built-in lists apply wherever a model is opened, so their words are kept.
 """
 
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ import numpy as np
 from ngramdb.arrays import Array
 from ngramdb.export import candidates, private
 from ngramdb.export.candidates import Level
+from ngramdb.export.formats import Request
 from ngramdb.index.index import Index
 from ngramdb.index.rows import words_of
 from ngramdb.model.predictor import Predictor
@@ -18,17 +19,22 @@ from ngramdb.text.filter import WordFilter
 from ngramdb.text.private import is_part_of_number
 
 
-def withheld(predictor: Predictor, levels: Sequence[Level], filter: str, keep_private: bool) -> list[Array]:
-    """A flag for each n-gram of each level. With the filter off, nothing counts as blocked."""
+def withheld(predictor: Predictor, levels: Sequence[Level], request: Request, filter: str) -> list[Array]:
+    """A flag for each n-gram of each level. With the filter off, nothing counts as blocked.
+
+    The levels hold all that reach the lowest --min-count, as rare long n-grams show which pairs are private.
+    """
     index = predictor.index
     flags = [np.zeros(len(level), bool) for level in levels]
+    for n, level in enumerate(levels[2:], 2):
+        flags[n] |= (level.counts > 0) & (level.counts < request.min_count.at(n))
     if not index.tokeniser.is_spaced:
         return flags
     ids = np.flatnonzero(_are_used(levels))
     words = dict(zip(ids.tolist(), words_of(index).take(ids).to_pylist(), strict=True))
     for marker in (index.vocabulary.start, index.vocabulary.end):
         words.pop(marker, None)
-    if not keep_private:
+    if not request.keep_private:
         _flag_private(index, levels, words, flags)
     if filter != "off":
         _flag_blocked(predictor.allowed(filter).filter, WordFilter(filter, (), {}), levels, words, flags)

@@ -183,7 +183,7 @@ class PublicInfo(BaseModel):
     format: str
     order: int
     tokens: str
-    min_count: int
+    min_count: int | list[int]
     holds_text: bool
     sources: Sequence[PublicSource]
     rows: dict[str, int]

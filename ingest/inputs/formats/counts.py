@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from ngramdb.arrays import TEXT
-from ngramdb.database.schema import MAX_COUNT
 from ngramdb.errors import NgramdbError
 from ngramdb.ingest.inputs.formats import columns
 from ngramdb.ingest.inputs.request import Request
+from ngramdb.options import MAX_COUNT
 
 _USUAL_NAMES = ("count", "frequency")
 _GROUPED = re.compile(r"[1-9]\d{0,2}((,\d\d)*(,\d{3})+|([ '’\xa0\u202f]\d{3})+|(\.\d{3}){2,})")

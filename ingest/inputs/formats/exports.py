@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ngramdb.arrays import TEXT
-from ngramdb.database.schema import MAX_COUNT
 from ngramdb.errors import NgramdbError
 from ngramdb.ingest.inputs.request import Request
+from ngramdb.options import MAX_COUNT
 from ngramdb.text.csv_escape import GUARDED
 
 #: Rows in a page.
