@@ -84,7 +84,7 @@ def _log_probabilities(index: Index, grams: Array) -> Array:
 def _line_ends(index: Index, n: int, first: int, size: int) -> pa.Array:
     """What follows each n-gram on its line: its back-off weight, unless that is 1."""
     logs = np.empty(size)
-    index.scorer(KNESER_NEY).backoffs(n, first, logs.data)
+    index.scorer(KNESER_NEY).log_backoffs(n, first, logs.data)
     distinct = pa.array(logs).dictionary_encode()
     ends = [f"\t{log:.7g}\n" if log else "\n" for log in distinct.dictionary.to_pylist()]
     return pa.array(ends, pa.string()).take(distinct.indices)

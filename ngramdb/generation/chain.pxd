@@ -4,6 +4,7 @@ from libc.stdint cimport int64_t, uint64_t
 from ngramdb.generation.containing cimport Containing
 from ngramdb.generation.draft cimport Draft
 from ngramdb.generation.lexicon cimport Lexicon
+from ngramdb.kernel.lanes cimport Lanes
 from ngramdb.kernel.sampling cimport Sampler
 from ngramdb.kernel.trie cimport Trie
 
@@ -14,6 +15,7 @@ cdef int64_t MAX_TOKEN, MOST_FAILURES, TAIL, BATCH, _WARNING, _BUDGET, _EACH_VER
 cdef class Chain:
     cdef object index, prompt, options, predecessors, novelty
     cdef Trie trie
+    cdef Lanes lanes
     cdef Lexicon lexicon
     cdef Sampler sampler
     cdef Containing containing

@@ -20,6 +20,7 @@ from ngramdb.generation.traits import (
 )
 from ngramdb.index.index import Index
 from ngramdb.kernel.buffers import integers
+from ngramdb.kernel.lanes import Lanes
 from ngramdb.kernel.sampling import BATCH, Sampler
 from ngramdb.model.allowed import AllowedForms
 from ngramdb.text.tokenisers import MAX_TOKEN
@@ -39,6 +40,7 @@ class Chain:
         self.sampler, self.prompt = Sampler(index.distribution(method)), Prompt("", index, self.lexicon)
         self.drafts: list[Draft] = []
         self.nodes, self.words, self.found = integers(BATCH), integers(BATCH), integers(BATCH)
+        self.lanes = Lanes()
         self.predecessors: Predecessors | None = None
         self.options: Options | None = None
         self.shape = (1.0, 0, 1.0)
@@ -155,7 +157,7 @@ class Chain:
                 draft = self.drafts[lane]
                 self.nodes[lane], self.found[lane] = draft.contexts[depth - 1], self.words[lane]
             if depth > 1:
-                self.trie.children(depth - 1, self.nodes, self.words, self.found, self.active)
+                self.trie.children(depth - 1, self.nodes, self.words, self.found, self.active, self.lanes)
             for lane in range(self.active):
                 if self.words[lane] >= 0:
                     draft = self.drafts[lane]

@@ -3,6 +3,7 @@ from libc.stdint cimport int32_t, int64_t
 
 from ngramdb.generation.draft cimport Draft
 from ngramdb.generation.lexicon cimport Lexicon
+from ngramdb.kernel.lanes cimport Lanes
 from ngramdb.kernel.sampling cimport Sampler, Walker
 from ngramdb.kernel.trie cimport Trie
 
@@ -11,6 +12,7 @@ cdef int64_t BLOCKED, BOUNDARY, ENDING, LETTER, MARK, NUMBER, SPACE
 @cython.final
 cdef class Predecessors:
     cdef Trie trie
+    cdef Lanes lanes
     cdef int64_t[::1] starts
     cdef int32_t[::1] words
     cdef dict found

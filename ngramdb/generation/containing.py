@@ -20,6 +20,7 @@ from ngramdb.generation.traits import (
 )
 from ngramdb.index.index import Index
 from ngramdb.kernel.buffers import integers, small_integers
+from ngramdb.kernel.lanes import Lanes
 from ngramdb.kernel.sampling import Sampler, Walker
 
 #: After this many beginnings have failed, a text starts with the phrase alone.
@@ -36,7 +37,7 @@ class Predecessors:
     """The trie leads forwards only, so its bigrams are sorted again, by their second words."""
 
     def __init__(self, index: Index) -> None:
-        self.trie = index.trie
+        self.trie, self.lanes = index.trie, Lanes()
         self.starts, self.words = integers(self.trie.size(1) + 2), small_integers(self.trie.size(2))
         for node in range(self.trie.size(2)):
             self.starts[self.trie.word(2, node) + 2] += 1
@@ -64,7 +65,7 @@ class Predecessors:
         kept, longer, size = integers(len(words)), integers(len(words)), 0
         for at in range(len(words)):
             kept[at] = last
-        self.trie.children(len(gram), nodes, kept, longer, len(words))
+        self.trie.children(len(gram), nodes, kept, longer, len(words), self.lanes)
         for at in range(len(words)):
             kept[size], longer[size] = words[at], longer[at]
             size += longer[size] >= 0

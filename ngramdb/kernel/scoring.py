@@ -5,6 +5,7 @@ from typing import Any
 import cython
 
 from ngramdb.kernel.buffers import floats, integers
+from ngramdb.kernel.lanes import LANES, Lanes
 from ngramdb.kernel.reader import Ids, Reader
 from ngramdb.kernel.smoothing import Distribution
 
@@ -13,9 +14,8 @@ if cython.compiled:
 else:
     from math import log10
 
-#: Tokens looked up at a time, and a row of `nodes`: those, after the longest context.
-_WINDOW = 256
-_ROW = _WINDOW + 12
+#: Tokens scored at a time. With the longest context before them, they fill the lanes.
+_WINDOW = LANES - 11
 _NEVER = float("-inf")
 
 
@@ -24,8 +24,11 @@ class Scorer:
 
     def __init__(self, distribution: Distribution, reader: Reader) -> None:
         self.distribution, self.trie, self.reader = distribution, distribution.trie, reader
-        #: Row n - 1 has the n-gram that ends at each token. It is the next token's context too.
-        self.nodes = integers(_ROW * self.trie.order)
+        self.lanes = Lanes()
+        #: For each token and each depth: its value in that layer, and the layer's total and back-off.
+        size = (LANES + 1) * self.trie.order
+        self.values, self.totals, self.backoffs = integers(size), integers(size), floats(size)
+        self.distribution.move_to([])  # every token has the layer of depth 0
         self.ids, self.logs, self.orders = Ids(integers(256)), floats(256), integers(256)
         #: Of the last call of `logprob`: the tokens scored, and the unknown words among them.
         self.tokens = self.unknown = 0
@@ -53,33 +56,57 @@ class Scorer:
                     done += 1
 
     def _look_up(self, ids: "memoryview[int]", first: int, stop: int) -> None:
-        size = stop - first
-        for at in range(size):
-            self.nodes[at] = ids[first + at] if ids[first + at] < self.trie.sizes[1] else -1
-        for n in range(1, self.trie.order):
-            row = n * _ROW
-            self.nodes[row] = -1
-            self.trie.children(n, self.nodes[row - _ROW :], self.nodes[1:], self.nodes[row + 1 :], size - 1)
-        for at in range((self.trie.order - 1) * _ROW, (self.trie.order - 1) * _ROW + size):
-            if self.nodes[at] >= 0:
-                self.trie.ask_for_record(self.trie.order, self.nodes[at])
+        """Follow the n-grams that end at each token, an order at a time. Each is the next token's context."""
+        order, used = self.trie.order, 0
+        for at in range((stop - first) * order):
+            self.values[at] = self.totals[at] = 0
+        for at in range(stop - first):
+            self.lanes.places[used], self.lanes.nodes[used] = at, ids[first + at]
+            used += 0 <= ids[first + at] < self.trie.sizes[1]
+        for n in range(1, order + 1):
+            self.lanes.size = used
+            self.trie.find_spans(n, self.lanes)
+            self.trie.find_stats(n, self.lanes)
+            if n < order:
+                for lane in range(used):
+                    at = first + self.lanes.places[lane] + 1
+                    self.lanes.words[lane] = ids[at] if at < stop else -1
+                self.trie.descend(n, self.lanes)
+            self._read_stats(n)  # by now they have arrived
+            used = 0
+            for lane in range(self.lanes.size):
+                node = self.lanes.nodes[used] = self.lanes.nodes[lane]
+                self.lanes.places[used] = self.lanes.places[lane] + 1
+                used += node >= 0
 
-    def _log_probability(self, at: int) -> float:
-        for depth in range(self.trie.order):
-            self.distribution.nodes[depth] = self.nodes[depth * _ROW + at]
-            if depth:
-                self.distribution.contexts[depth] = self.nodes[(depth - 1) * _ROW + at - 1] if at else -1
-        self.distribution.weigh(1.0)
-        probability = self.distribution.probability_of_nodes()
+    def _read_stats(self, n: int) -> None:
+        order, adjusted = self.trie.order, self.distribution.interpolates
+        for lane in range(self.lanes.size):
+            at, stats = self.lanes.places[lane] * order + n, self.lanes.stats[lane]
+            self.values[at - 1] = self.trie.value_of(n, stats, adjusted)
+            if n < order and self.lanes.fanouts[lane] > 0:
+                total = self.totals[at + order] = self.trie.total(n, stats, adjusted)
+                self.backoffs[at + order] = self.distribution.backoff(n, stats, total)
+
+    def _log_probability(self, token: int) -> float:
+        row = token * self.trie.order
+        self.distribution.values[0] = self.values[row]
+        for depth in range(1, self.trie.order):
+            self.distribution.values[depth] = self.values[row + depth]
+            self.distribution.totals[depth] = self.totals[row + depth]
+            self.distribution.backoffs[depth] = self.backoffs[row + depth]
+        self.distribution.scale(1.0)
+        probability = self.distribution.probability_of_values()
         return log10(probability) if probability > 0 else _NEVER
 
-    def backoffs(self, n: int, first: int, logs: "memoryview[Any]") -> None:
+    def log_backoffs(self, n: int, first: int, logs: "memoryview[Any]") -> None:
         """The log10 back-off weight of each n-gram from a node on, as a context."""
         if not 0 <= n < self.trie.order:
             raise IndexError("there are no such contexts")
         with cython.nogil:
             for at in range(len(logs)):
-                logs[at] = log10(self.distribution.backoff(n, self.trie.stats(n, first + at)))
+                stats = self.trie.stats(n, first + at)
+                logs[at] = log10(self.distribution.backoff(n, stats, self.trie.total(n, stats, True)))
 
     def logprob(self, text: str, start: bool, end: bool) -> float:
         """The log10 probability of a text. Each line that holds a token is a record, and a text with none is

@@ -20,7 +20,7 @@ _TIER = 1e-18
 
 class Distribution:
     """Moved from context to context by one thread. `move_to` takes words. A caller that knows the nodes
-    of the endings sets `contexts`, and calls `weigh`."""
+    of the endings sets `contexts`, and calls `weigh`. One that has read their stats calls `scale`."""
 
     def __init__(self, trie: Trie, discounts: Sequence[Sequence[float]], method: str) -> None:
         """`discounts` has Kneser-Ney's D(0), D(1), D(2) and D(3+) for each depth."""
@@ -38,9 +38,10 @@ class Distribution:
         self.stats = [0] * 12
         self.first = [0] * 12  # the ending's children. They are none where there is no layer.
         self.stop = [0] * 12
-        self.totals = [0] * 12
+        self.totals = [0] * 12  # of the children's values, or 0 where there is no layer
+        self.backoffs = [0.0] * 12
         self.scales = [0.0] * 12
-        self.nodes = [-1] * 12  # the last word looked up, as a child of the ending
+        self.values = [0] * 12  # of the last word looked up
         #: The depth of the longest layer, or -1 in an empty store.
         self.longest = -1
         #: What every word gets besides its terms.
@@ -59,32 +60,42 @@ class Distribution:
         self.weigh(weight)
 
     def weigh(self, weight: float) -> None:
-        """Make the layers of `contexts`, from the longest down."""
-        self.longest = -1
-        for depth in range(self.trie.order - 1, -1, -1):
+        """Make the layers of `contexts`."""
+        for depth in range(self.trie.order):
             context = self.contexts[depth]
-            self.first[depth] = self.stop[depth] = 0
+            self.first[depth] = self.stop[depth] = self.totals[depth] = 0
             if context < 0:
                 continue
             stats = self.stats[depth] = self.trie.stats(depth, context)
-            total = self.totals[depth] = self.trie.total(depth, stats, self.interpolates)
+            total = self.trie.total(depth, stats, self.interpolates)
             first, stop = self.trie.span(depth, context)
             if first < stop and total > 0:
-                self.first[depth], self.stop[depth], self.scales[depth] = first, stop, weight / total
-                self.longest = max(self.longest, depth)
-                weight *= self.backoff(depth, stats) if self.interpolates else self.factor
+                self.first[depth], self.stop[depth], self.totals[depth] = first, stop, total
+                self.backoffs[depth] = self.backoff(depth, stats, total)
+        self.scale(weight)
+
+    def scale(self, weight: float) -> None:
+        """Share out the weight by `totals` and `backoffs`, from the longest layer down."""
+        self.longest = -1
+        for depth in range(self.trie.order - 1, -1, -1):
+            if self.totals[depth] > 0:
+                self.scales[depth], self.longest = weight / self.totals[depth], max(self.longest, depth)
+                weight *= self.backoffs[depth]
         self.floor = weight / max(self.outcomes, 1) if self.interpolates else 0.0
 
     def has_layer(self, depth: int) -> bool:
-        return self.first[depth] < self.stop[depth]
+        return self.totals[depth] > 0
 
-    def backoff(self, depth: int, stats: int) -> float:
-        """Kneser-Ney's gamma (Chen and Goodman, 1998, equation 17). What was pruned goes to it too."""
-        freed = 1.0 * self.trie.pruned(depth, stats)
-        for least in range(3):
-            step = self.discounts[4 * depth + least + 1] - self.discounts[4 * depth + least]
-            freed += step * self.trie.over(depth, stats, least)
-        total = self.trie.total(depth, stats, True)
+    def backoff(self, depth: int, stats: int, total: int) -> float:
+        """The share of its weight that a layer passes on. For Kneser-Ney it is gamma (Chen and Goodman, 1998,
+        equation 17), and what was pruned goes to it too."""
+        if not self.interpolates:
+            return self.factor
+        pruned, over_0, over_1, over_2 = self.trie.discounted(depth, stats)
+        at = 4 * depth
+        freed = pruned + (self.discounts[at + 1] - self.discounts[at]) * over_0
+        freed += (self.discounts[at + 2] - self.discounts[at + 1]) * over_1
+        freed += (self.discounts[at + 3] - self.discounts[at + 2]) * over_2
         return freed / total if total > 0 else 1.0
 
     def value(self, depth: int, node: int) -> int:
@@ -99,20 +110,20 @@ class Distribution:
 
     def probability(self, word: int) -> float:
         for depth in range(self.longest + 1):
-            self.nodes[depth] = self.node(depth, word)
-        return self.probability_of_nodes()
+            self.values[depth] = self.value(depth, self.node(depth, word))
+        return self.probability_of_values()
 
-    def probability_of_nodes(self) -> float:
-        """That of the word whose `nodes` are set. Its `order` is that of the longest n-gram that has it."""
+    def probability_of_values(self) -> float:
+        """That of the word whose `values` are set. Its `order` is that of the longest n-gram that has it."""
         terms, self.order = 0.0, 0
         for depth in range(self.longest, -1, -1):
-            value = self.value(depth, self.nodes[depth]) if self.has_layer(depth) else 0
+            value = self.values[depth] if self.has_layer(depth) else 0
             if value > 0 and (self.interpolates or not self.order):
                 terms += self.term(depth, value)
                 self.order = max(self.order, depth + 1)
         if self.interpolates or self.backs_off or self.longest < 0:
             return terms + self.floor
-        count, total = self.value(self.longest, self.nodes[self.longest]), self.totals[self.longest]
+        count, total = self.values[self.longest], self.totals[self.longest]
         if self.is_additive:
             return (count + self.additive_mass / self.outcomes) / (total + self.additive_mass)
         return count / total

@@ -1,10 +1,12 @@
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
 
+from ngramdb.kernel.lanes cimport Lanes
+
 cdef extern from *:
     void _prefetch "__builtin_prefetch" (const void *address) noexcept nogil
 
-cdef int64_t _VALUE, _TOTAL, _RANKING, _OVER_1, _OVER_0, _OVER_2, _PRUNED, _STATS, _LEVELS, _LANES
+cdef int64_t _VALUE, _TOTAL, _RANKING, _OVER_1, _OVER_0, _OVER_2, _PRUNED, _STATS, _LEVELS, LANES
 
 @cython.final
 cdef class Trie:
@@ -24,8 +26,8 @@ cdef class Trie:
     cdef int64_t stats(self, int64_t n, int64_t node) noexcept nogil
     cdef int64_t value(self, int64_t n, int64_t node, bint adjusted) noexcept nogil
     cdef int64_t total(self, int64_t n, int64_t stats, bint adjusted) noexcept nogil
-    cdef int64_t pruned(self, int64_t n, int64_t stats) noexcept nogil
-    cdef int64_t over(self, int64_t n, int64_t stats, int64_t least) noexcept nogil
+    cdef int64_t value_of(self, int64_t n, int64_t stats, bint adjusted) noexcept nogil
+    cdef (int64_t, int64_t, int64_t, int64_t) discounted(self, int64_t n, int64_t stats) noexcept nogil
     cdef int64_t ranking_start(self, int64_t n, int64_t stats, bint adjusted) noexcept nogil
     cdef int64_t ranking_size(self, int64_t n, int64_t stats, bint adjusted) noexcept nogil
     cdef int64_t first_child(self, int64_t n, int64_t node) noexcept nogil
@@ -41,23 +43,26 @@ cdef class Trie:
     cdef int64_t among(self, int64_t n, int64_t first, int64_t stop, int64_t word) noexcept nogil
     @cython.locals(first=int64_t, stop=int64_t)
     cdef int64_t child(self, int64_t n, int64_t node, int64_t word) noexcept nogil
-    @cython.locals(
-        firsts=int64_t[64], sizes=int64_t[64], stops=int64_t[64], pairs=int64_t[64], sought=int64_t[64],
-        lanes=int64_t[64], used=int64_t, unfinished=int64_t, first=int64_t, stop=int64_t, node=int64_t,
-    )
+    @cython.locals(at=int64_t, used=int64_t)
     cdef int children(
-        self, int64_t n, const int64_t[::1] nodes, const int64_t[::1] words, int64_t[::1] found, int64_t count
+        self, int64_t n, const int64_t[::1] nodes, const int64_t[::1] words, int64_t[::1] found, int64_t count, Lanes lanes
     ) except -1 nogil
+    @cython.locals(first=int64_t, stop=int64_t)
+    cdef void find_spans(self, int64_t n, Lanes lanes) noexcept nogil
+    cdef void find_stats(self, int64_t n, Lanes lanes) noexcept nogil
+    @cython.locals(unfinished=int64_t, turns=int64_t, lane=int64_t)
+    cdef void descend(self, int64_t n, Lanes lanes) noexcept nogil
     cpdef int64_t find(self, ids) except? -2
     cpdef int64_t count(self, ids) except -1
     cpdef int64_t total_count(self) except -1
     cdef int64_t parent(self, int64_t n, int64_t node) noexcept nogil
 
-    cdef inline int64_t _halve(self, int64_t n, int64_t first, int64_t size, int64_t word) noexcept nogil
+    cdef inline int64_t _halve(self, int64_t column, int64_t width, int64_t first, int64_t size, int64_t word) noexcept nogil
     cdef inline int64_t _if_found(self, int64_t n, int64_t node, int64_t stop, int64_t word) noexcept nogil
+    cdef inline int64_t _stats(self, int64_t n, int64_t node, int64_t listed) noexcept nogil
     @cython.locals(at=int64_t)
     cdef inline int64_t _stat(self, int64_t n, int64_t stats, int64_t column) noexcept nogil
-    cdef int64_t _leaf(self, int64_t n, int64_t node) noexcept nogil
+    cdef int64_t _leaf(self, int64_t n, int64_t unlisted) noexcept nogil
     cdef int64_t _leaf_stat(self, int64_t n, int64_t leaf, int64_t column) noexcept nogil
     cdef inline int64_t _word(self, int64_t n, int64_t node) noexcept nogil
     cdef inline int64_t _record(self, int64_t n, int64_t listed) noexcept nogil

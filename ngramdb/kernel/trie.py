@@ -28,6 +28,8 @@ from typing import Any
 
 import cython
 
+from ngramdb.kernel.lanes import LANES, Lanes
+
 #: The columns of `stats`. The first eight are pairs: for counts, then for adjusted counts.
 _VALUE = 0
 _TOTAL = 2  # of the children's values, pruned ones included
@@ -44,8 +46,6 @@ UNLISTED = (1, 1, 1, 1, 0, 0, 0, 0, 1, 0, 0)
 NARROW = 32
 #: The root's level, twelve orders, and an empty level under the last.
 _LEVELS = 14
-#: How many searches `children` runs side by side.
-_LANES = 64
 
 
 class Trie:
@@ -88,29 +88,28 @@ class Trie:
 
     def stats(self, n: int, node: int) -> int:
         """Where a node's stats lie. For a node that is not listed, it is -1 less its row of `leaves`."""
-        if not self._is_listed(n, node):
-            return -1 - self._leaf(n, node) if self.leaf_width[n] else -1
-        record = self._record(n, self._listed_before(n, node))
-        row = self._read(record + self.sum_width[n], self.row_width[n])
-        if row >= self.first_small_row[n]:
-            return self.small_stats_at[n] + (row - self.first_small_row[n]) * self.stats_width[2 * n + 1]
-        return self.stats_at[n] + row * self.stats_width[2 * n]
+        return self._stats(n, node, self._listed_before(n, node))
 
     def value(self, n: int, node: int, adjusted: bool) -> int:
         """An n-gram's count, or its adjusted count. The node -1, which was never seen, has 0."""
-        return self._stat(n, self.stats(n, node), _VALUE + adjusted) if node >= 0 else 0
+        return self.value_of(n, self.stats(n, node), adjusted) if node >= 0 else 0
+
+    def value_of(self, n: int, stats: int, adjusted: bool) -> int:
+        return self._stat(n, stats, _VALUE + adjusted)
 
     def total(self, n: int, stats: int, adjusted: bool) -> int:
         """The sum of a context's children's values, pruned ones included."""
         return self._stat(n, stats, _TOTAL + adjusted)
 
-    def pruned(self, n: int, stats: int) -> int:
-        """The adjusted counts of a context's pruned children."""
-        return self._stat(n, stats, _PRUNED)
-
-    def over(self, n: int, stats: int, least: int) -> int:
-        """How many of a context's children have an adjusted count over 0, 1 or 2."""
-        return self._stat(n, stats, _OVER_0 if least == 0 else _OVER_1 + 1 if least == 1 else _OVER_2)
+    def discounted(self, n: int, stats: int) -> tuple[int, int, int, int]:
+        """The adjusted counts of a context's pruned children, and how many of the others have an adjusted
+        count over 0, over 1 and over 2."""
+        return (
+            self._stat(n, stats, _PRUNED),
+            self._stat(n, stats, _OVER_0),
+            self._stat(n, stats, _OVER_1 + 1),
+            self._stat(n, stats, _OVER_2),
+        )
 
     def ranking_start(self, n: int, stats: int, adjusted: bool) -> int:
         return self._stat(n, stats, _RANKING + adjusted)
@@ -146,7 +145,7 @@ class Trie:
             return max(first, min(word, stop))
         size = stop - first
         while size > 0:
-            first = self._halve(n, first, size, word)
+            first = self._halve(self.words_at[n], self.word_width, first, size, word)
             size >>= 1
         return first
 
@@ -164,48 +163,63 @@ class Trie:
         return self.among(n + 1, first, stop, word)
 
     def children(
-        self, n: int, nodes: "memoryview[int]", words: "memoryview[int]", found: "memoryview[int]", count: int
+        self,
+        n: int,
+        nodes: "memoryview[int]",
+        words: "memoryview[int]",
+        found: "memoryview[int]",
+        count: int,
+        lanes: Lanes,
     ) -> None:
-        """`child` for many pairs, at a level from 1 on. The searches take turns, and each asks ahead for
-        the memory of its next step, so that the processor waits for them all at once."""
-        firsts = [0] * 64
-        sizes = [0] * 64
-        stops = [0] * 64
-        pairs = [0] * 64
-        sought = [0] * 64
-        lanes = [0] * 64
-        count = min(count, len(nodes), len(words), len(found))
+        """`child` for many pairs, at a level from 1 on."""
         at = 0
         while at < count:
             used = 0
-            while at < count and used < _LANES:
-                found[at], pairs[used], firsts[used], sought[used] = -1, at, nodes[at], words[at]
-                used += nodes[at] >= 0 and words[at] >= 0
-                at += 1
-            for lane in range(used):  # a C compiler would drop this loop if its result went unused
-                sizes[lane] = self.ask_for_record(n, firsts[lane])
+            while at < count and used < LANES:
+                lanes.places[used], lanes.nodes[used], lanes.words[used] = at, nodes[at], words[at]
+                used += (nodes[at] >= 0) & (words[at] >= 0)
+                found[at], at = -1, at + 1
+            lanes.size = used
+            self.find_spans(n, lanes)
+            self.descend(n, lanes)
             for lane in range(used):
-                first, stop = self._span(n, firsts[lane], sizes[lane])
-                firsts[lane], sizes[lane], stops[lane] = first, stop - first, stop
-                self.ask_for_word(n + 1, first + ((stop - first) >> 1))
-            unfinished = 0
-            for lane in range(used):
-                lanes[unfinished] = lane
-                unfinished += sizes[lane] > 0
-            while unfinished:
-                turns, unfinished = unfinished, 0
-                for turn in range(turns):
-                    lane = lanes[unfinished] = lanes[turn]
-                    first, size = (
-                        self._halve(n + 1, firsts[lane], sizes[lane], sought[lane]),
-                        sizes[lane] >> 1,
-                    )
-                    firsts[lane], sizes[lane] = first, size
-                    self.ask_for_word(n + 1, first + (size >> 1))
-                    unfinished += size > 0
-            for lane in range(used):
-                node = found[pairs[lane]] = self._if_found(n + 1, firsts[lane], stops[lane], sought[lane])
-                self.ask_for_flags(n + 1, node)
+                found[lanes.places[lane]] = lanes.nodes[lane]
+
+    def find_spans(self, n: int, lanes: Lanes) -> None:
+        """`span` for each lane's node. Like the next two, it asks ahead for the memory of the next step."""
+        for lane in range(lanes.size):
+            lanes.records[lane] = self.ask_for_record(n, lanes.nodes[lane])
+        for lane in range(lanes.size if n < self.order else 0):
+            first, stop = self._span(n, lanes.nodes[lane], lanes.records[lane])
+            lanes.firsts[lane], lanes.stops[lane], lanes.fanouts[lane] = first, stop, stop - first
+            self.ask_for_word(n + 1, first + ((stop - first) >> 1))
+
+    def find_stats(self, n: int, lanes: Lanes) -> None:
+        """`stats` for each lane's node, after `find_spans`."""
+        for lane in range(lanes.size):
+            stats = lanes.stats[lane] = self._stats(n, lanes.nodes[lane], lanes.records[lane])
+            self._ask_for(stats)
+
+    def descend(self, n: int, lanes: Lanes) -> None:
+        """Move each lane to its node's child, or to -1, after `find_spans`. The searches take turns."""
+        unfinished = 0
+        for lane in range(lanes.size):
+            lanes.left[lane], lanes.unfinished[unfinished] = lanes.fanouts[lane], lane
+            unfinished += lanes.left[lane] > 0
+        column, width = self.words_at[n + 1], self.word_width
+        while unfinished:
+            turns, unfinished = unfinished, 0
+            for turn in range(turns):
+                lane = lanes.unfinished[unfinished] = lanes.unfinished[turn]
+                first = self._halve(column, width, lanes.firsts[lane], lanes.left[lane], lanes.words[lane])
+                left = lanes.left[lane] >> 1
+                lanes.firsts[lane], lanes.left[lane] = first, left
+                self._ask_for(column + (first + (left >> 1)) * width)
+                unfinished += left > 0
+        for lane in range(lanes.size):
+            node = self._if_found(n + 1, lanes.firsts[lane], lanes.stops[lane], lanes.words[lane])
+            lanes.nodes[lane] = node
+            self.ask_for_flags(n + 1, node)
 
     def ask_for_word(self, n: int, node: int) -> None:
         """This and the next three start the reading of memory that will soon be needed."""
@@ -250,12 +264,22 @@ class Trie:
                 high = middle
         return low
 
-    def _halve(self, n: int, first: int, size: int, word: int) -> int:
+    def _halve(self, column: int, width: int, first: int, size: int, word: int) -> int:
         """A step of a binary search, with no branch. It leaves `size >> 1` nodes from the one returned."""
-        return first + (size - (size >> 1)) * (self._word(n, first + (size >> 1)) < word)
+        return first + (size - (size >> 1)) * (
+            self._read(column + (first + (size >> 1)) * width, width) < word
+        )
 
     def _if_found(self, n: int, node: int, stop: int, word: int) -> int:
         return node if node < stop and self.word(n, node) == word else -1
+
+    def _stats(self, n: int, node: int, listed: int) -> int:
+        if not self._is_listed(n, node):
+            return -1 - self._leaf(n, node - listed) if self.leaf_width[n] else -1
+        row = self._read(self._record(n, listed) + self.sum_width[n], self.row_width[n])
+        if row >= self.first_small_row[n]:
+            return self.small_stats_at[n] + (row - self.first_small_row[n]) * self.stats_width[2 * n + 1]
+        return self.stats_at[n] + row * self.stats_width[2 * n]
 
     def _stat(self, n: int, stats: int, column: int) -> int:
         if stats < 0:
@@ -263,9 +287,9 @@ class Trie:
         at = (2 * n + (stats >= self.small_stats_at[n])) * _STATS + column
         return self._read(stats + self.stat_at[at], self.stat_width[at])
 
-    def _leaf(self, n: int, node: int) -> int:
+    def _leaf(self, n: int, unlisted: int) -> int:
         width = self.leaf_width[n] * (1 if n == self.order else 2)
-        return self._read(self.leaves_at[n] + (node - self._listed_before(n, node)) * width, width)
+        return self._read(self.leaves_at[n] + unlisted * width, width)
 
     def _leaf_stat(self, n: int, leaf: int, column: int) -> int:
         adjusted = leaf >> self.leaf_width[n]

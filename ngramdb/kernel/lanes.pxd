@@ -1,0 +1,7 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+@cython.final
+cdef class Lanes:
+    cdef int64_t size
+    cdef int64_t[256] nodes, words, places, records, stats, firsts, stops, fanouts, left, unfinished
