@@ -4,7 +4,6 @@ Each row tells of its own n-gram, and of the one that it ends with. These facts 
 their first two words; within a part, each level is summed from them and from the level below.
 """
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -64,9 +63,7 @@ class _Facts:
 
 def rebuild(files: Files, memory: str | int | None, progress: Progress | None) -> Index:
     """Put a current index beside the store, or in the user's cache when its folder is read-only."""
-    beside = os.access(files.store.parent, os.W_OK) and files.store.parent.stat().st_mode & 0o222
-    target = files.index if beside else files.cached_index
-    work = files.rebuild if beside else target.with_suffix(".rebuild")
+    target, work = files.writable(files.index), files.writable(files.rebuild)
     with translate_errors(target):
         target.parent.mkdir(0o700, parents=True, exist_ok=True)
         with exclusive(work, progress):

@@ -1,5 +1,6 @@
 """Small helpers for NumPy and Arrow arrays."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,12 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 TEXT = pa.large_string()
+SLICE = 1 << 19
+
+
+def slices(size: int) -> Iterator[slice]:
+    """A range in pieces, so that the arrays which work on each stay small."""
+    return (slice(first, min(first + SLICE, size)) for first in range(0, size, SLICE))
 
 
 def narrow(values: Array) -> Array:

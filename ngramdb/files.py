@@ -15,6 +15,7 @@ class Files:
         stem, mark, query = str(self.store).partition("?")  # DuckDB takes a ? to start a URL's query
         self.wal = Path(f"{stem}.wal{mark}{query}")
         self.index = folder / f"{name}.index"
+        self.corpus = folder / f"{name}.corpus"
         self.personal = folder / f"{name}.personal"
         #: A folder with the learned text of each profile but the default one.
         self.profiles = folder / f"{name}.profiles"
@@ -25,18 +26,28 @@ class Files:
         self.next_index = folder / f".{name}.next"
         self.work = folder / f".{name}.work"
         self.rebuild = folder / f".{name}.rebuild"
+        self.corpus_work = folder / f".{name}.sorting"
         self._store, self._wal = str(self.store), str(self.wal)
 
     @property
     def cached_index(self) -> Path:
-        """Where the index goes when the store's folder cannot be written."""
-        return user_cache() / f"{zlib.crc32(os.fsencode(self.store)):08x}-{self.index.name}"
+        return self.in_cache(self.index)
+
+    def in_cache(self, path: Path) -> Path:
+        """Where a side file goes when the store's folder cannot be written."""
+        return user_cache() / f"{zlib.crc32(os.fsencode(self.store)):08x}-{path.name}"
+
+    def writable(self, path: Path) -> Path:
+        """A side file's place beside the store, or else in the user's cache."""
+        folder = self.store.parent
+        return path if os.access(folder, os.W_OK) and folder.stat().st_mode & 0o222 else self.in_cache(path)
 
     def owns(self, path: Path) -> bool:
         return path.parent == self.profiles or path in (
             self.store,
             self.wal,
             self.index,
+            self.corpus,
             self.weights,
             self.personal,
             self.profiles,

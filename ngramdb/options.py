@@ -24,6 +24,8 @@ MAX_K = 1_000_000
 #: The most that the counts of one table sum to. Within it, no sum overflows, or is rounded as a float.
 MAX_COUNT = 10**15
 MAX_PROFILE = 200
+#: The most words in a record that `complete --whole` offers.
+MAX_ENTRY = 40
 MIN_MEMORY = 500 * 10**6
 MIN_FILE_SIZE = 1000
 
@@ -271,6 +273,8 @@ PROFILE = Option("profile", str, "NAME", "Whose learned text.",
                  default="default", most=MAX_PROFILE, validator=_check_profile, setting=True)
 PHRASES = Option("phrases", bool, "", "Also offer the phrase that saves most keys, after the k words.",
                  default=False)
+WHOLE = Option("whole", bool, "", "Offer the commonest whole records that start as typed, not words.",
+               default=False)
 MIN_SCORE = Option("min_score", float, "P", "Offer nothing that scores less.", default=0.0, most=1)
 CAPITALS = Option("capitals", bool, "",
                   "Whether capitals follow the text, as by default. If not, words have their usual form.",
@@ -324,6 +328,26 @@ STUDY_WORDS = replace(EVALUATE_WORDS, help="Held-out words to try on each build.
                       default=WORDS_TRIED, least=1, only="study")
 STUDY_ORDER = replace(ORDER, help="The order at which rates and sources are tried.", only="study")
 STUDY_SEED = replace(SEED, help="Chooses the split and the samples.", only="study")
+
+# Searching
+SEARCH_K = replace(K, help="How many lines, and words that filled a *. 0 only counts.",
+                   default=20, least=0, most=100_000, only="search")
+SEARCH_SOURCE = Option("source", str, "NAME", "Look in this source alone.", only="search")
+SORT = Option("sort", str, "ORDER", "Of the lines: as in the text, or by the words beside the match.",
+              default="text", choices=("text", "before", "after"))
+CONTEXT = Option("context", int, "N", "Words on each side of a match.", default=8, most=100, only="search")
+SEARCH_PUNCTUATION = Option("punctuation", bool, "", "Let a * stand for a punctuation mark too.",
+                            default=False, only="search")
+TOP_N = Option("n", int, "N", "Words in an n-gram.", default=1, least=1, most=MAX_ORDER, only="top")
+TOP_ROWS = replace(K, help="How many rows.", default=20, only="top")
+TOP_SOURCE = replace(SEARCH_SOURCE, help="Count this source alone.", only="top")
+AGAINST = Option("against", str, "SOURCE", "Rank by how much the rate differs from this source's.")
+NEAR = Option("near", str, "WORD", "Rank the words that occur around this word or pattern.")
+WINDOW = Option("window", int, "N", "Tokens on each side, for --near.", default=5, least=1, most=50)
+PUNCTUATION = Option("punctuation", bool, "", "Count punctuation marks too.", default=False, only="top")
+MARKERS = Option("markers", bool, "", "Count the start and the end of a record too.", default=False)
+MIN_RUN = Option("min_run", int, "N", "Words in the shortest run that counts as an overlap.",
+                 default=13, least=1, most=10**6)
 
 # Querying and exporting
 ATTACH = Option("attach", Path, "PATH", "Another store to read, under its file's stem.",

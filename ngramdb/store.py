@@ -6,7 +6,7 @@ The heavy libraries are imported by the methods that need them, so that predicti
 import os
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack, overload
 
@@ -24,6 +24,8 @@ from ngramdb.personal import Personal
 from ngramdb.progress import Progress
 
 if TYPE_CHECKING:
+    from ngramdb.corpus.cache import StoredText
+    from ngramdb.corpus.corpus import Corpus
     from ngramdb.database.queries import Result
     from ngramdb.semantic.ranker import Ranker
 
@@ -101,6 +103,7 @@ class Store:
         """Unmap the index, and delete a temporary store. No lock is held between calls."""
         self._ranker = None
         self._loader.close()
+        vars(self).pop("_text", None)
         if self._delete_files:
             self._delete_files()
 
@@ -205,14 +208,20 @@ class Store:
         min_score: float = MIN_SCORE.default,
         capitals: bool = True,
         phrases: bool = False,
+        whole: bool = False,
         semantic: bool | None = None,
     ) -> list[Suggestion]:
         """The best words while typing: a last word with nothing after it is a prefix.
 
         With `phrases`, the phrase that saves most keys on average comes after the k words.
+        With `whole`, the suggestions are the commonest whole records that start as the text does.
         """
         level = self._check_query(text, k, method, filter)
         predictor = self._loader.predictor(profile)
+        if whole:
+            if phrases or semantic:
+                raise UsageError("whole entries are ranked by count alone; leave out phrases and semantic")
+            return _at_least(self._text.entries(predictor.allowed(level), text, k), min_score)
         if semantic or (semantic is None and self.semantic and method == KNESER_NEY):
             found = self._semantic(method).complete(predictor, text, k, level, personal, capitals)
         else:
@@ -253,7 +262,8 @@ class Store:
         chosen = Options(**changed) if changed else _USUAL_GENERATION
         check_str("text", text)
         chosen.check_size(text)
-        texts = _generator()(self._loader.predictor(), text, chosen, filter or self._filter)
+        corpus = self._text.if_kept() if chosen.novel else None
+        texts = _generator()(self._loader.predictor(), text, chosen, filter or self._filter, corpus)
         return texts[0] if count is None else texts
 
     # Teaching
@@ -388,11 +398,13 @@ class Store:
         asked = {"method": given["method"], "semantic": bool(self.semantic), "personal": False}
         predict, complete = (partial(each, filter=filter, **asked) for each in (self.predict, self.complete))
         index = self.predictor().index
+        from ngramdb.corpus.overlap import ingested
         from ngramdb.evaluation.evaluate import Model
         from ngramdb.evaluation.reports import evaluation_report
 
         model = Model(index, given["method"], predict, complete, given["k"])
-        return asked | evaluation_report(model, self.files, paths, given, self.config, self.progress)
+        seen = partial(ingested, index, self._text.if_kept)
+        return asked | evaluation_report(model, seen, self.files, paths, given, self.config, self.progress)
 
     def study(
         self,
@@ -425,6 +437,77 @@ class Store:
         from ngramdb.evaluation.reports import study_report
 
         return study_report(self.files, _as_list(paths), given, self.config, self.progress)
+
+    # Searching
+
+    def search(
+        self,
+        pattern: str,
+        k: int = options.SEARCH_K.default,
+        *,
+        source: str | None = None,
+        sort: str = options.SORT.default,
+        context: int = options.CONTEXT.default,
+        punctuation: bool = False,
+        memory: str | int | None = None,
+    ) -> dict[str, Any]:
+        """A phrase's `count`, in all and for each of the `sources`, and k `lines` that it occurs in.
+
+        A `*` stands for any word, or for any ending of one. `fills` has the words that it stood for.
+        """
+        check_str("pattern", pattern)
+        arguments = locals()
+        for option in options.of(Store.search):  # a count takes microseconds, so defaults are not checked
+            if arguments[option.name] is not option.unset:
+                option.check(arguments[option.name])
+        return self._text.search(pattern, k, source, sort, context, punctuation, memory)
+
+    def top(
+        self,
+        n: int = options.TOP_N.default,
+        k: int = options.TOP_ROWS.default,
+        *,
+        source: str | None = None,
+        against: str | None = None,
+        near: str | None = None,
+        window: int = options.WINDOW.default,
+        punctuation: bool = False,
+        markers: bool = False,
+        memory: str | int | None = None,
+    ) -> dict[str, Any]:
+        """As `rows`: the k commonest n-grams, keywords `against` a source, or collocates `near` a word."""
+        given = checked(Store.top, locals())
+        from ngramdb.corpus.top import top
+
+        return top(lambda: self.predictor().index, partial(self._text.corpus, memory), given)
+
+    def overlap(
+        self,
+        paths: Paths = (),
+        *,
+        texts: Texts | None = None,
+        min_run: int = options.MIN_RUN.default,
+        unit: str | None = None,
+        field: str | None = None,
+        delimiter: str | None = None,
+        header: bool | None = None,
+        encoding: str | None = None,
+        strip: str | None = None,
+        exclude: list[str] | None = None,
+        memory: str | int | None = None,
+    ) -> dict[str, Any]:
+        """For each of the files' `records`, its `longest` run that the corpus holds, and a `summary`."""
+        given = checked(Store.overlap, locals()) | _as_option(texts)
+        paths = _held_out(paths, texts, "look for overlap")
+        from ngramdb.corpus.overlap import overlap
+
+        return overlap(self._text.corpus(memory), self.files, paths, given, self.config, self.progress)
+
+    @cached_property
+    def _text(self) -> "StoredText":
+        from ngramdb.corpus.cache import StoredText
+
+        return StoredText(self.files, self.config.get(options.MEMORY), self.progress)
 
     # Querying and exporting
 
@@ -554,7 +637,7 @@ def _delete_folder(folder: Path, owner: int) -> None:
 
 
 @cache
-def _generator() -> Callable[[Predictor, str, Options, str], list[str]]:
+def _generator() -> Callable[[Predictor, str, Options, str, "Corpus | None"], list[str]]:
     """An import statement costs a microsecond each time that it runs."""
     from ngramdb.generation.texts import generate
 

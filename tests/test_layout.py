@@ -16,7 +16,7 @@ LAYERS = [
     "__main__ cli",
     "service",
     "__init__ store",
-    "semantic",
+    "corpus semantic",
     "evaluation export generation loader demo",
     "ingest model",
     "jobs",

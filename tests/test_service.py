@@ -176,4 +176,4 @@ def test_schemathesis_finds_no_fault(tmp_path):
         command = [sys.executable, "-m", "schemathesis.cli", "run", f"{service.url}/openapi.json", *options]
         done = subprocess.run(command, capture_output=True, text=True, timeout=600)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "Tested: 15" in done.stdout
+    assert "Tested: 19" in done.stdout

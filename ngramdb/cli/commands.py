@@ -14,6 +14,7 @@ _COMMANDS = (
     ("Teach", "teaching", ("learn", "learned", "forget", "block", "allow")),
     ("Teach", "refitting", ("refit",)),
     ("Study", "querying", ("info", "sql")),
+    ("Study", "searching", ("search", "top", "overlap")),
     ("Study", "measuring", ("score", "evaluate", "study")),
     ("Study", "exporting", ("export",)),
 )

@@ -10,6 +10,7 @@ import typer
 from ngramdb import options
 from ngramdb.cli.output import progress
 from ngramdb.config import Config
+from ngramdb.errors import UsageError
 from ngramdb.options import Option
 from ngramdb.store import Store
 
@@ -62,10 +63,16 @@ def setting(name: str, help: str, metavar: str) -> Any:
 
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
 StorePath = Annotated[str | None, flag(options.STORE)]
 Filter = Annotated[str | None, flag(options.FILTER)]
 Semantic = Annotated[bool, flag(options.SEMANTIC)]
 SemanticModel = Annotated[str | None, flag(options.SEMANTIC_MODEL)]
+
+
+def check_one_format(csv: bool, json: bool) -> None:
+    if csv and json:
+        raise UsageError("choose one of --csv and --json")
 
 
 def open_store(path: str | None, semantic: bool = False, model: str | None = None) -> Store:

@@ -1,10 +1,13 @@
 """Tables, JSON and progress. Results go to stdout; progress goes to stderr."""
 
+import csv
 import json
 import re
 import sys
 from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
+
+from ngramdb.text.csv_escape import as_text_cell
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -40,6 +43,13 @@ def print_json_lines(values: Iterable[Any], *, flush: bool) -> None:
         sys.stdout.write(as_json(value) + "\n")
         if flush:
             sys.stdout.flush()
+
+
+def print_csv(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    end_progress()
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(map(as_text_cell, names))
+    writer.writerows([as_text_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
 
 
 def print_table(names: Sequence[str], rows: Iterable[Sequence[str]], right: Collection[str] = ()) -> None:
@@ -79,7 +89,7 @@ def size(count: float) -> str:
 def progress(stage: str, done: int, total: int) -> None:
     """One bar, for the stage under way. Without a terminal, only a wait that could puzzle is mentioned."""
     if not sys.stderr.isatty():
-        if done == 0 and stage.startswith(("wait", "rebuild")):
+        if done == 0 and stage.startswith(("wait", "rebuild", "build the")):
             print(f"{stage}...", file=sys.stderr)
         return
     if not _bars:

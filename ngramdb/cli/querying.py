@@ -1,6 +1,5 @@
 """Commands that read the tables."""
 
-import csv as csv_module
 import math
 import sys
 from collections.abc import Iterable, Sequence
@@ -11,10 +10,8 @@ from typing import Annotated, Any
 import typer
 
 from ngramdb.cli import inputs, output
-from ngramdb.cli.options import Json, StorePath, open_store, options_of
-from ngramdb.errors import UsageError
+from ngramdb.cli.options import Csv, Json, StorePath, check_one_format, open_store, options_of
 from ngramdb.store import Store
-from ngramdb.text.csv_escape import as_text_cell
 
 _PAGE = 1000
 
@@ -70,7 +67,7 @@ def print_rows(facts: dict[str, Any]) -> None:
 def sql(
     query: Annotated[str, typer.Argument(help="DuckDB SQL, or - to read it from stdin.")],
     *,
-    csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+    csv: Csv = False,
     store: StorePath = None,
     json: Json = False,
     **given: Any,
@@ -79,10 +76,9 @@ def sql(
 
     Example: ngramdb sql "FROM completions('i want to') LIMIT 5"
     """
-    if csv and json:
-        raise UsageError("choose one of --csv and --json")
+    check_one_format(csv, json)
     result = open_store(store).sql(inputs.text(query), **given)
-    (_print_objects if json else _print_csv if csv else _print_pages)(list(result.keys()), result)
+    (_print_objects if json else output.print_csv if csv else _print_pages)(list(result.keys()), result)
 
 
 def _print_objects(names: list[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -101,12 +97,6 @@ def _json_value(value: Any) -> Any:
     if isinstance(value, Decimal | float):
         return float(value) if math.isfinite(value) else None
     return value
-
-
-def _print_csv(names: list[str], rows: Iterable[Sequence[Any]]) -> None:
-    writer = csv_module.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(map(as_text_cell, names))
-    writer.writerows([as_text_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
 
 
 def _print_pages(names: list[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -76,6 +76,15 @@ def print_evaluation(report: Figures) -> None:
         output.say("Suggestions were re-ranked by meaning. Perplexity is that of the n-grams alone.")
     if report["perplexity"] is None:
         output.say(_no_perplexity(report["method"]))
+    for each in report["files"]:
+        if seen := each["ingested"]:
+            output.say(
+                output.printable(
+                    f"{each['name']} is not held out: {seen['found']:,} of the {seen['tried']:,} records "
+                    f"tried were ingested, in {', '.join(seen['sources'])}. So these figures are too "
+                    "good; ngramdb overlap lists the records."
+                )
+            )
 
 
 def print_study(report: Figures) -> None:

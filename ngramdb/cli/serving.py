@@ -20,6 +20,9 @@ def serve(
         str | None, setting("token", "A token of your own. Default: a new one at each launch.", "SECRET")
     ] = None,
     no_token: Annotated[bool, typer.Option("--no-token", help="Trust every caller. Loopback only.")] = False,
+    public_entries: Annotated[
+        bool, typer.Option("--public-entries", help="Let any caller complete whole entries.")
+    ] = False,
     allow_origin: Annotated[
         list[str] | None, setting("allow-origin", "A site whose pages may call. Repeat for more.", "URL")
     ] = None,
@@ -49,6 +52,7 @@ def serve(
             semantic=semantic and (semantic_model or True),
             token=token,
             no_token=no_token,
+            public_entries=public_entries,
             origins=tuple(origin.lower().removesuffix("/") for origin in allow_origin or ()),
             hosts=tuple(name.lower() for name in allow_host or ()),
         )
@@ -58,7 +62,7 @@ def serve(
     def announce(address: str) -> None:
         lines = [f"Serving {opened.path.name} at {address} (Ctrl-C stops it)"]
         if makes_token:
-            lines.append(f"To use learned text, open {address}/#token={settings.token}")
+            lines.append(f"To search and to use learned text, open {address}/#token={settings.token}")
             if token_path:
                 lines.append(f"Programs can read that token from {token_path}")
         print("\n".join(map(output.printable, lines)), file=sys.stderr)

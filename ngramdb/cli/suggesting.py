@@ -103,12 +103,22 @@ def _answer(
     found = suggest(text, **given)
     if json:
         output.print_json(_result(text, found))
+    elif given.get("whole"):
+        _print_entries(found)
     else:
         print_suggestions(found, SEMANTIC if given["semantic"] else given.get("method", METHOD.default))
 
 
 def _result(text: str, suggestions: Sequence[Suggestion]) -> dict[str, Any]:
     return {"text": text, "suggestions": [each.as_dict() for each in suggestions]}
+
+
+def _print_entries(entries: Sequence[Suggestion]) -> None:
+    if entries:
+        rows = ([each.word, f"{each.count:,}", output.bar(each.count / entries[0].count)] for each in entries)
+        output.print_table(("entry", "count", ""), rows, right=["count"])
+    else:
+        output.say("No entry to suggest.")
 
 
 def print_suggestions(suggestions: Sequence[Suggestion], method: str) -> None:

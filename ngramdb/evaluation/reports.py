@@ -1,6 +1,6 @@
 """`evaluate` and `study` from end to end. In: paths and checked options. Out: the report."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ngramdb.config import Config, expand
@@ -8,22 +8,26 @@ from ngramdb.evaluation import heldout
 from ngramdb.evaluation.evaluate import Model, evaluate, prepare
 from ngramdb.evaluation.study import Plan, study
 from ngramdb.files import Files
+from ngramdb.jobs.workers import Workers
 from ngramdb.options import ORDER, SEED, TOKENS
 from ngramdb.progress import Progress
 
 
 def evaluation_report(
     model: Model,
+    ingested: Callable[[Sequence[heldout.Text], Workers], list[Any]],
     files: Files,
     paths: Sequence[str],
     options: Mapping[str, Any],
     config: Config,
     progress: Progress | None,
 ) -> dict[str, Any]:
+    """`ingested` says how much of each text the store has seen."""
     with heldout.workspace(progress) as workers:
         texts = heldout.texts(paths, options, config, files, workers)
         samples = prepare(texts, model.index.tokeniser, options["words"], options["seed"], workers)
         together, each, _ = evaluate(model, samples, workers)
+        each = [own | {"ingested": seen} for own, seen in zip(each, ingested(texts, workers), strict=True)]
     return {"k": model.k, **together, "files": each}
 
 

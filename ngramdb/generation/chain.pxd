@@ -9,10 +9,11 @@ from ngramdb.kernel.sampling cimport Sampler
 from ngramdb.kernel.trie cimport Trie
 
 cdef int64_t BLOCKED, BOUNDARY, ENCLOSES, ENDING, GROUP, LETTER, MARK, SPACE
-cdef int64_t MAX_TOKEN, MOST_FAILURES, TAIL, BATCH, _WARNING, _BUDGET, _EACH_VERSION
+cdef int64_t MAX_TOKEN, MOST_FAILURES, TAIL, BATCH, _WARNING, _BUDGET, _EACH_VERSION, _REDRAWING
 
 @cython.final
 cdef class Chain:
+    cdef readonly object corpus
     cdef object index, prompt, options, predecessors, novelty
     cdef Trie trie
     cdef Lanes lanes
@@ -40,6 +41,11 @@ cdef class Chain:
     @cython.locals(word=int64_t, spelt=int64_t, is_given=bint, may_end=bint, is_cut=bint)
     cdef int64_t _step(self, Draft draft) except -2
     cdef int64_t _draw(self, Draft draft) except -2
+    cdef bint _may_redraw(self, Draft draft) except -1
+    @cython.locals(first=int64_t, stop=int64_t)
+    cdef bint _ends_copy(self, list ids) except -1
+    cdef bint _opens_sentence(self, list ids, int64_t at) except -1
+    cdef bint _is_any(self, int64_t word, int64_t traits) except -1
     @cython.locals(room=int64_t)
     cdef int64_t _novel(self, Draft draft, novelty, int64_t word) except -2
     cdef bint _is_sound(self, Draft draft, int64_t word) except -1

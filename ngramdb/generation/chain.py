@@ -4,7 +4,7 @@ from ngramdb.errors import NgramdbError, UsageError
 from ngramdb.generation.containing import MOST_FAILURES, Containing, Predecessors
 from ngramdb.generation.draft import Draft
 from ngramdb.generation.lexicon import Lexicon
-from ngramdb.generation.novelty import Novelty
+from ngramdb.generation.novelty import Novelty, Text, novelty_for
 from ngramdb.generation.options import MAX_SENTENCE, Options
 from ngramdb.generation.prompt import TAIL, Prompt
 from ngramdb.generation.traits import (
@@ -30,12 +30,15 @@ _WARNING = 2
 #: The tokens that may be spent on versions of one text that are out of bounds, and what a version adds.
 _BUDGET = 1_000_000
 _EACH_VERSION = 100
+#: The part of that which `novel` may spend on drawing copied sentences again.
+_REDRAWING = 3_000
 
 
 class Chain:
     """For one thread. It serves call after call, so that its tables and what it knows of words are kept."""
 
-    def __init__(self, index: Index, allowed: AllowedForms, method: str) -> None:
+    def __init__(self, index: Index, allowed: AllowedForms, method: str, corpus: Text | None) -> None:
+        self.corpus = corpus
         self.index, self.trie, self.lexicon = index, index.trie, Lexicon(index, allowed)
         self.sampler, self.prompt = Sampler(index.distribution(method)), Prompt("", index, self.lexicon)
         self.drafts: list[Draft] = []
@@ -98,8 +101,8 @@ class Chain:
         if shape != self.shape:
             self.shape = shape
             self.sampler.reshape(shape[0], shape[1], shape[2])
-        # A store of order 1 has no runs to copy.
-        self.novelty = Novelty(self.index) if options.novel and self.trie.order > 1 else None
+        is_novel = options.novel and (self.corpus or self.trie.order > 1)  # 1-grams alone show no run
+        self.novelty = novelty_for(self.index, self.corpus) if is_novel else None
         self.containing = self._containing(options.containing) if options.containing else None
         self.options = options
 
@@ -121,7 +124,7 @@ class Chain:
                 f"length cannot be {self.limit} with {phrase!r}; give {len(containing.phrase)} or more"
             )
         self.required, containing.depth = len(containing.phrase), self.depth
-        containing.novelty = self.novelty and Novelty(self.index, backwards=True)
+        containing.novelty = self.novelty and novelty_for(self.index, self.corpus, backwards=True)
         return containing
 
     def _take_next(self, draft: Draft) -> int:
@@ -214,9 +217,39 @@ class Chain:
             raise NgramdbError(
                 "the store has no word to go on with; ingest some text, or loosen --filter or --min-count"
             )
-        if self.novelty is None or word < 0 or self.lexicon.traits(word) & BOUNDARY:
+        if self.novelty is None or word < 0:
             return word
-        return self._novel(draft, self.novelty, word)
+        is_end = self.lexicon.traits(word) & (BOUNDARY | ENDING)
+        if is_end and not self._may_redraw(draft) and self._ends_copy([*draft.tail(TAIL), word]):
+            draft.unwanted |= BOUNDARY | ENDING
+            other = self.sampler.draw(draft, self.depth, 0)
+            word = other if other >= 0 else word
+        return word if self.lexicon.traits(word) & BOUNDARY else self._novel(draft, self.novelty, word)
+
+    def _may_redraw(self, draft: Draft) -> bool:
+        """Whether a copied sentence is dropped for a new one, which reads better than one made to go on."""
+        return self.is_one_sentence and draft.spent < _REDRAWING
+
+    def _ends_copy(self, ids: list[int]) -> bool:
+        """Whether the corpus holds the last sentence, whatever marks stand around that."""
+        stop = len(ids)
+        while stop and self._is_any(ids[stop - 1], BOUNDARY | MARK | SPACE):
+            stop -= 1
+        first = stop - 1
+        while first > 0 and not self._opens_sentence(ids, first):
+            first -= 1
+        while stop and self._is_any(ids[first], BOUNDARY | MARK | SPACE):
+            first += 1
+        return stop > 0 and self.novelty is not None and self.novelty.is_copy(ids[first:stop])
+
+    def _opens_sentence(self, ids: list[int], at: int) -> bool:
+        last, before = ids[at - 1], ids[at - 2] if at > 1 else -1
+        if self.lexicon.spells and self._is_any(last, SPACE):
+            return self._is_any(before, ENDING) or (before >= 0 and self.lexicon.forms[before] in ".!?")
+        return self._is_any(last, BOUNDARY | ENDING)
+
+    def _is_any(self, word: int, traits: int) -> bool:
+        return word >= 0 and self.lexicon.traits(word) & traits != 0
 
     def _novel(self, draft: Draft, novelty: Novelty, word: int) -> int:
         """The word drawn, or one that leaves the corpus in its place."""
@@ -253,6 +286,9 @@ class Chain:
         return 0  # the user typed it
 
     def _finish(self, draft: Draft) -> int:
+        if self.novelty is not None and self._may_redraw(draft) and self._ends_copy(draft.tail(TAIL)):
+            draft.spent += draft.size + _EACH_VERSION
+            return self._begin(draft, 0)
         text = draft.written()
         if not 0 < self.max_chars < len(text) and (not self.min_words or count_words(text) >= self.min_words):
             self.texts[draft.number] = text

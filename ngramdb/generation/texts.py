@@ -4,6 +4,7 @@ import os
 from time import perf_counter
 
 from ngramdb.generation.chain import Chain
+from ngramdb.generation.novelty import Text
 from ngramdb.generation.options import Options
 from ngramdb.model.predictor import Predictor
 
@@ -17,7 +18,7 @@ class Writer:
     """For one thread. A text costs less in a batch, so a call that is repeated with no seed draws ahead."""
 
     def __init__(self, chain: Chain) -> None:
-        self._chain = chain
+        self.chain = chain
         self._call: object = None
         self._ahead: list[str] = []
         self._batch = 1
@@ -37,18 +38,18 @@ class Writer:
 
     def _draw(self, text: str, options: Options, count: int) -> list[str]:
         seed = int.from_bytes(os.urandom(8)) if options.seed is None else options.seed
-        texts = self._chain.start(text, options, count, seed)
-        while self._chain.advance():  # Between calls, Python can handle a signal or run another thread.
+        texts = self.chain.start(text, options, count, seed)
+        while self.chain.advance():  # Between calls, Python can handle a signal or run another thread.
             pass
         return texts
 
 
-def generate(predictor: Predictor, text: str, options: Options, level: str) -> list[str]:
-    """Each call borrows a writer, so threads may share a predictor."""
-    key = Writer, options.method, level
+def generate(predictor: Predictor, text: str, options: Options, level: str, corpus: Text | None) -> list[str]:
+    """Each call borrows a writer, so threads may share a predictor. `novel` copies nothing of `corpus`."""
+    key = Writer, options.method, level, options.novel
     writer = predictor.shared.derived.pop(key, None)
-    if not isinstance(writer, Writer):
-        writer = Writer(Chain(predictor.index, predictor.allowed(level), options.method))
+    if not isinstance(writer, Writer) or writer.chain.corpus is not corpus:
+        writer = Writer(Chain(predictor.index, predictor.allowed(level), options.method, corpus))
     texts = writer.texts(text, options)
     if (options.length or 0) <= _LONG:
         predictor.shared.derived[key] = writer

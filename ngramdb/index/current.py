@@ -16,9 +16,7 @@ def find(files: Files, stamp: Stamp) -> Index | None:
     # A writer renames next_index to index, so looking in this order cannot miss it.
     for path in (files.next_index, files.index):
         if index := _matching(path, stamp):
-            with suppress(OSError):  # it holds every n-gram, so it follows a chmod of the store where it may
-                if path.stat().st_mode != files.store.stat().st_mode:
-                    copy_access(files.store, path)
+            follow_access(files, path)
             return index
     return _matching(files.cached_index, stamp)
 
@@ -31,6 +29,13 @@ def _model(path: Path, stamp: Stamp) -> Index | None:
         return None
     model.footer["stamp"] = stamp
     return model
+
+
+def follow_access(files: Files, cache: Path) -> None:
+    """A cache tells as much as its store, so it follows a chmod of the store where it may."""
+    with suppress(OSError):
+        if cache.stat().st_mode != files.store.stat().st_mode:
+            copy_access(files.store, cache)
 
 
 def _matching(path: Path, stamp: Stamp) -> Index | None:

@@ -30,8 +30,9 @@ class Index:
             self.strings("plain"),
             self.column("plain_ids"),
         )
-        as_stored = CutWords(self.vocabulary, self.trie) if self.tokeniser.is_prose else self.tokeniser
-        self.reader = Reader(self.vocabulary, as_stored)
+        trie = self.trie
+        as_stored = CutWords(self.vocabulary, lambda ids: trie.order == 1 or trie.find(ids) >= 0)
+        self.reader = Reader(self.vocabulary, as_stored if self.tokeniser.is_prose else self.tokeniser)
         self.spellings = Spellings(self.column("spellings"))
         self.capitals = Capitals(
             self.vocabulary,

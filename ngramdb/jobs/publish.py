@@ -4,6 +4,7 @@ Readers carry on with the old file, and a failure at any point leaves that file 
 """
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -72,11 +73,21 @@ def publish(workspace: Workspace, index: Index, files: Files, stamp: Stamp, read
     for path in (files.weights, files.blocked):
         with suppress(FileNotFoundError, PermissionError):  # another account's file is theirs to set
             readers.restrict(path)
+    _discard_search_cache(files)
     workspace.index.replace(files.next_index)
     progress("publish", 1, 3)
     workspace.store.replace(files.store)
     progress("publish", 2, 3)
     files.next_index.replace(files.index)
+    _discard_search_cache(files)  # again, for one that was built meanwhile
     sync(files.store.parent)
     files.cached_index.unlink(missing_ok=True)
     progress("publish", 3, 3)
+
+
+def _discard_search_cache(files: Files) -> None:
+    """It holds the old text, and so may a build's folder. That goes first, so that no build can finish."""
+    for folder in (files.corpus_work, files.in_cache(files.corpus_work)):
+        shutil.rmtree(folder, ignore_errors=True)
+    for path in (files.corpus, files.in_cache(files.corpus)):
+        path.unlink(missing_ok=True)

@@ -111,6 +111,10 @@ class Trie:
             self._stat(n, stats, _OVER_2),
         )
 
+    def is_pruned(self) -> bool:
+        """Whether any n-gram that was seen is missing."""
+        return sum([self.stat_width[n * _STATS + _PRUNED] for n in range(self.order)]) > 0
+
     def ranking_start(self, n: int, stats: int, adjusted: bool) -> int:
         return self._stat(n, stats, _RANKING + adjusted)
 

@@ -10,7 +10,7 @@ cdef class Strings:
 
     cpdef str get(self, int64_t at)
     cpdef (int64_t, int64_t) starting(self, str prefix)
-    cdef int64_t _bisect(self, bytes prefix, int64_t low, int64_t least) except -1
+    cdef int64_t _bisect(self, bytes prefix, int64_t low, int64_t high, int64_t least) except -1
     @cython.locals(byte=uint8_t)
     cdef int64_t _compare(self, int64_t at, bytes text, int64_t first, int64_t stop) except -2
 

@@ -21,11 +21,10 @@ class Strings:
     def starting(self, prefix: str) -> tuple[int, int]:
         """The range of the strings with a prefix, if they are sorted."""
         encoded = prefix.encode("utf-8", "surrogatepass")
-        first = self._bisect(encoded, 0, 0)
-        return first, self._bisect(encoded, first, 1)
+        first = self._bisect(encoded, 0, self.size, 0)
+        return first, self._bisect(encoded, first, self.size, 1)
 
-    def _bisect(self, prefix: bytes, low: int, least: int) -> int:
-        high = self.size
+    def _bisect(self, prefix: bytes, low: int, high: int, least: int) -> int:
         while low < high:
             middle = (low + high) >> 1
             if self._compare(middle, prefix, 0, len(prefix)) < least:

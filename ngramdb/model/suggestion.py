@@ -18,7 +18,7 @@ class Suggestion:
     ratio: float
     #: The end of the text, which `word` takes the place of.
     replaces: str = ""
-    #: `word`, `correction` or `phrase`.
+    #: `word`, `correction`, `phrase` or `entry`.
     kind: str = "word"
 
     def as_dict(self) -> dict[str, Any]:

@@ -5,12 +5,15 @@ from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 from typing import Any
 
+from ngramdb.corpus.cache import StoredText
 from ngramdb.errors import NgramdbError, UsageError
+from ngramdb.options import MEMORY
 from ngramdb.service import untrusted
-from ngramdb.service.failures import Refusal
+from ngramdb.service.failures import Refusal, needs_token
 from ngramdb.service.schema import MAX_SEMANTIC_BATCH
 from ngramdb.service.served_store import ServedStore
 from ngramdb.service.settings import ServiceSettings
+from ngramdb.service.text_cache import CacheBuilder, CannotBuild
 from ngramdb.service.worker import Worker
 
 Options = dict[str, Any]
@@ -21,7 +24,8 @@ _MAX_QUICK_PHRASES = 10
 
 def is_quick(options: Options) -> bool:
     """Whether a prediction may run on the event loop."""
-    return not (options["semantic"] or (options.get("phrases") and options["k"] > _MAX_QUICK_PHRASES))
+    has_many_phrases = options.get("phrases") and options["k"] > _MAX_QUICK_PHRASES
+    return not (options["semantic"] or has_many_phrases or options.get("whole"))
 
 
 class Engine:
@@ -31,6 +35,9 @@ class Engine:
         self._slow = Worker(partial(ServedStore, settings))
         self._phrases = Worker(partial(ServedStore, settings))
         self._semantic = Worker(partial(ServedStore, settings, settings.semantic))
+        self._entries = Worker(partial(ServedStore, settings))
+        self._search = Worker(partial(ServedStore, settings))
+        self._cache = CacheBuilder(partial(StoredText, self.store.files, settings.config.get(MEMORY), None))
         #: For learned text. Only trusted callers reach it, so no stranger can fill its queue.
         self.personal = Worker(partial(ServedStore, settings))
 
@@ -47,7 +54,8 @@ class Engine:
                 raise
 
     def close(self) -> None:
-        for each in (self._slow, self._phrases, self._semantic, self.personal, self.store):
+        workers = self._slow, self._phrases, self._semantic, self._entries, self._search, self.personal
+        for each in (*workers, self._cache, self.store):
             each.close()
 
     def suggest_now(self, job: str, text: str, options: Options, trusted: bool) -> bytes:
@@ -60,26 +68,39 @@ class Engine:
         """JSON for each text."""
         if not trusted:
             untrusted.restrict(options, self.store.level)
+            if options.get("whole") and not self.settings.public_entries:
+                raise needs_token("without serve --public-entries, a whole entry")
         if options["semantic"] and not self.settings.semantic:
             raise UsageError("this service has no semantic model; start it with: ngramdb serve --semantic")
         if options["semantic"] and len(texts) > MAX_SEMANTIC_BATCH:
             raise UsageError(f"a semantic batch holds up to {MAX_SEMANTIC_BATCH} texts; split this one")
-        worker, results = self._semantic if options["semantic"] else self._phrases, []
+        worker = self._semantic if options["semantic"] else self._phrases
+        ask, results = partial(self._cache.call, self._entries if options.get("whole") else worker), []
         for text in texts:  # one at a time, so that other callers get a turn between them
             if is_quick(options):
                 results.append(self.store.suggest_json(job, text, options, trusted))
                 await asyncio.sleep(0)
             else:
                 results.append(
-                    await worker.call("suggest_json", job=job, text=text, options=options, trusted=trusted)
+                    await ask("suggest_json", job=job, text=text, options=options, trusted=trusted)
                 )
         return results
 
     async def generate(self, options: Options, trusted: bool) -> list[str]:
         if not trusted:
             untrusted.restrict(options, self.store.level)
-        texts: list[str] = await self._slow.call("generate_for", trusted=trusted, **options)
+        ask = partial(self._cache.call, self._slow, "generate_for", trusted=trusted, **options)
+        try:
+            texts: list[str] = await ask()
+        except CannotBuild:  # `novel` can go by the counts
+            await self._slow.call("give_up_text")
+            texts = await ask()
         return texts
+
+    async def ask_text(self, job: str, options: Options) -> dict[str, Any]:
+        """`job` is `search` or `top`."""
+        found: dict[str, Any] = await self._cache.call(self._search, job, **options)
+        return found
 
     async def score(self, options: Options, trusted: bool) -> dict[str, Any]:
         if not trusted:

@@ -17,6 +17,7 @@ _HEADERS_BY_STATUS = {
     401: {"www-authenticate": "Bearer"},
     408: {"connection": "close"},
     429: {"retry-after": "1"},
+    503: {"retry-after": "5"},
 }
 
 

@@ -24,7 +24,7 @@ _PROBLEMS: dict[int | str, dict[str, Any]] = {
         415: "The body is not JSON.",
         422: "An option is wrong, or past its limit.",
         429: "The queue of slow requests is full.",
-        503: "The service, or the process doing the work, was stopped.",
+        503: "The service or the process doing the work was stopped, or the search cache is being built.",
     }.items()
 }
 # The server refuses these itself, with no body.
@@ -34,7 +34,7 @@ _PROBLEMS[431] = {"description": "The headers are too large."}
 
 async def _require_trust(request: Request) -> None:
     if not request["trusted"]:
-        raise needs_token("learned text")
+        raise needs_token("the corpus's text, like learned text,")
 
 
 router = APIRouter(responses=_PROBLEMS)
@@ -142,6 +142,30 @@ async def learned(request: Request, options: Annotated[schema.LearnedQuery, Quer
 async def forget(request: Request, options: schema.ForgetBody) -> Response:
     """Erase a learned word or phrase, or all of them. Only for a trusted caller."""
     return reply({"forgotten": await _engine(request).personal.call("forget", **dict(options))})
+
+
+@trusted_router.get("/v1/search", response_model=schema.Matches)
+async def search(request: Request, options: Annotated[schema.SearchQuery, Query()]) -> Response:
+    """A pattern's count in each source, and the lines that it occurs in. Only for a trusted caller."""
+    return reply(await _engine(request).ask_text("search", dict(options)))
+
+
+@trusted_router.post("/v1/search", response_model=schema.Matches)
+async def search_json(request: Request, options: schema.SearchBody) -> Response:
+    """A pattern's count in each source, and the lines that it occurs in. Only for a trusted caller."""
+    return await search(request, options)
+
+
+@trusted_router.get("/v1/top", response_model=schema.Ranking)
+async def top(request: Request, options: Annotated[schema.TopQuery, Query()]) -> Response:
+    """The commonest n-grams, a source's keywords, or a word's collocates. Only for a trusted caller."""
+    return reply(await _engine(request).ask_text("top", dict(options)))
+
+
+@trusted_router.post("/v1/top", response_model=schema.Ranking)
+async def top_json(request: Request, options: schema.TopBody) -> Response:
+    """The commonest n-grams, a source's keywords, or a word's collocates. Only for a trusted caller."""
+    return await top(request, options)
 
 
 @router.get("/v1/info", response_model=schema.Info | schema.PublicInfo)

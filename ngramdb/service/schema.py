@@ -64,6 +64,10 @@ class OptionalText(Options):
     text: Text | None = None
 
 
+class OnePattern(Options):
+    pattern: str = Field(max_length=MAX_TEXT, examples=["as * as a"])
+
+
 class AtCaret(Options):
     text: Text = Field(description="What stands before the caret.")
     after: Text = Field("", description="What stands after it.")
@@ -90,7 +94,7 @@ def _field(option: Option) -> tuple[Any, Any]:
     most = LIMITS.get(option.name, option.most)
     limits: dict[str, Any] = {}
     if option.type is str:
-        limits = {"max_length": most}
+        limits = {"max_length": most or MAX_TEXT}
     elif option.type in (int, float):
         limits = {"ge": option.least, "gt": option.above, "le": most}
     description = f"{option.help} Default: the service's." if option.setting else option.help
@@ -99,11 +103,12 @@ def _field(option: Option) -> tuple[Any, Any]:
 
 
 def _request(method: Callable[..., Any], texts: type[Options], *, json: bool, name: str = "") -> Any:
-    """The model of a request for `method`. An option that names a file is never offered.
+    """The model of a request for `method`. An option that names a file, or memory, is never offered.
 
     A query string holds only strings. JSON has types, so there a wrong one is refused.
     """
-    fields: dict[str, Any] = {each.name: _field(each) for each in options.of(method) if each.type is not Path}
+    offered = (each for each in options.of(method) if each.type is not Path and each is not options.MEMORY)
+    fields: dict[str, Any] = {each.name: _field(each) for each in offered}
     name = (name or method.__name__.title()) + ("Body" if json else "Query")
     return create_model(name, __base__=texts, __cls_kwargs__={"strict": json}, **fields)
 
@@ -117,6 +122,10 @@ GenerateQuery: Any = _request(Store.generate, Prompt, json=False)
 GenerateBody: Any = _request(Store.generate, Prompt, json=True)
 ScoreQuery: Any = _request(Store.score, OneText, json=False)
 ScoreBody: Any = _request(Store.score, OneText, json=True)
+SearchQuery: Any = _request(Store.search, OnePattern, json=False)
+SearchBody: Any = _request(Store.search, OnePattern, json=True)
+TopQuery: Any = _request(Store.top, Options, json=False)
+TopBody: Any = _request(Store.top, Options, json=True)
 LearnBody: Any = _request(Store.learn, OneText, json=True)
 ForgetBody: Any = _request(Store.forget, OptionalText, json=True)
 
@@ -147,6 +156,45 @@ class Batch(BaseModel):
 class Generated(BaseModel):
     text: str = Field(description="The first text, with its prompt.")
     texts: list[str]
+
+
+class Line(BaseModel):
+    before: str
+    match: str
+    after: str
+    source: str
+    count: int = Field(description="How many times its record counts.")
+
+
+class Fill(BaseModel):
+    words: list[str] = Field(description="One for each `*`.")
+    count: int
+
+
+class Matches(BaseModel):
+    count: int
+    sources: dict[str, int]
+    fills: list[Fill]
+    lines: list[Line]
+    unsearched: list[str] = Field(description="The sources whose lists of n-grams were left out.")
+
+
+class Row(BaseModel):
+    ngram: str
+    count: int
+    per_million: float
+    log_likelihood: float | None = Field(None, description="With `against` or `near`.")
+    against_count: int | None = None
+    against_per_million: float | None = None
+    overused: bool | None = Field(None, description="Whether it is commoner here than in `against`.")
+    total: int | None = Field(None, description="With `near`, its count anywhere.")
+
+
+class Ranking(BaseModel):
+    words: int = Field(description="How many the rates are taken over.")
+    against_words: int | None = None
+    rows: list[Row]
+    unsearched: list[str]
 
 
 class Learned(BaseModel):
@@ -202,7 +250,9 @@ class Health(BaseModel):
     tokens: str
     filter: str = Field(description="The level for requests that name none.")
     semantic: bool = Field(description="Whether `semantic` may be asked for.")
-    trusted: bool = Field(description="Whether this caller may teach, erase and see learned text.")
+    trusted: bool = Field(
+        description="Whether this caller may search, and teach, erase and see learned text."
+    )
 
 
 class Problem(BaseModel):

@@ -13,6 +13,7 @@ from ngramdb.service import untrusted
 from ngramdb.service.background import BackgroundLoader
 from ngramdb.service.failures import Refusal
 from ngramdb.service.settings import ServiceSettings
+from ngramdb.service.text_cache import BuiltText
 from ngramdb.store import Store
 from ngramdb.text import editing
 
@@ -24,6 +25,10 @@ class ServedStore(Store):
         super().__init__(
             settings.store, settings.config, semantic=semantic, filter=self.level, loader=self.loader
         )
+        self._text = BuiltText(self.files, None, None)
+
+    def give_up_text(self) -> None:
+        self._text.give_up()
 
     def suggest_json(self, job: str, text: str, options: dict[str, Any], trusted: bool) -> bytes:
         """`job` is `predict`, `complete` or `edits`."""
@@ -32,7 +37,7 @@ class ServedStore(Store):
         return orjson.dumps({"text": text, "suggestions": self._suggest(job, options, trusted, text)})
 
     def _suggest(self, job: str, options: dict[str, Any], trusted: bool, text: str) -> list[Suggestion]:
-        if not trusted and self.level != "off":
+        if not trusted and self.level != "off" and not options.get("whole"):
             text = untrusted.public_context(text, self._unfinished if job == "complete" else _nothing)
         found: list[Suggestion] = getattr(self, job)(text, **options)
         return found

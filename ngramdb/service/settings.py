@@ -37,6 +37,7 @@ class ServiceSettings:
     semantic: bool | str = False
     token: str | None = field(default=None, repr=False)
     no_token: bool = False
+    public_entries: bool = False
     origins: tuple[str, ...] = ()
     hosts: tuple[str, ...] = ()
 

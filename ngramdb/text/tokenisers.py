@@ -79,6 +79,8 @@ class Tokeniser:
     joiner = " "
     #: Whether white space parts tokens, and whether tokens are words and marks, with capitals and sentences.
     is_spaced, is_prose = True, False
+    #: What a length in words is multiplied by.
+    tokens_per_word = 1
     _pattern = re.compile(rf"[^\s\x00-\x1f]{{1,{MAX_TOKEN}}}|\n")
 
     def __reduce__(self) -> str:
@@ -129,6 +131,7 @@ class CharTokeniser(Tokeniser):
     name = "char"
     joiner = ""
     is_spaced = False
+    tokens_per_word = 5
 
     def split(self, text: str) -> list[str]:
         return list(text)
