@@ -212,6 +212,14 @@ def test_the_overlap_command(store, cli):
     assert json.loads(piped)["summary"]["whole"] == 1
 
 
+def test_a_store_knows_when_only_its_longest_ngrams_were_pruned(build):
+    text = "a b c d\n" + "a b c e\n" * 2 + "f b c d\n" * 2  # of all its n-grams, only `a b c d` is seen once
+    assert [build(text, min_count=least).predictor().index.trie.is_pruned() for least in (1, 2)] == [
+        False,
+        True,
+    ]
+
+
 @pytest.mark.parametrize("min_count", [1, 2])
 def test_evaluate_tells_when_its_text_was_ingested(build, cli, min_count):
     store = build(f"{LONG}\nthe dog\n", min_count=min_count)

@@ -113,7 +113,7 @@ class Trie:
 
     def is_pruned(self) -> bool:
         """Whether any n-gram that was seen is missing."""
-        return sum([self.stat_width[n * _STATS + _PRUNED] for n in range(self.order)]) > 0
+        return sum([self.stat_width[row * _STATS + _PRUNED] for row in range(2 * self.order)]) > 0
 
     def ranking_start(self, n: int, stats: int, adjusted: bool) -> int:
         return self._stat(n, stats, _RANKING + adjusted)
