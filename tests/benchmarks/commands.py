@@ -16,6 +16,8 @@ import ngramdb
 from tests.benchmarks import typist
 from tests.benchmarks.harness import NGRAMDB, duration, seconds
 
+RUNS = 1
+
 HEADER = ["Job", "Finnish tweets", "`part-4`, order 6", "`part-4`, characters, order 6"]
 STORES = [
     ("swiftkey/other/finnish", {}),

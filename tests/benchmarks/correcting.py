@@ -1,8 +1,10 @@
-"""Real misspellings beside SymSpell, words that ran together, and the keys that suggestions save."""
+"""Real misspellings beside SymSpell and Aspell, words that ran together, and the keys that suggestions save."""
 
 import random
 import statistics
+import subprocess
 from importlib.resources import files
+from subprocess import PIPE
 
 import ngramdb
 from tests.benchmarks import typist
@@ -27,9 +29,26 @@ def symspell_settings():
     peer = SymSpell(max_dictionary_edit_distance=2)
     peer.load_dictionary(str(files("symspellpy") / "frequency_dictionary_en_82_765.txt"), 0, 1)
     return {
-        each.name: lambda _, typed, each=each: [found.term for found in peer.lookup(typed, each)[:3]]
+        f"symspellpy, {each.name}": lambda _, typed, each=each: [
+            found.term for found in peer.lookup(typed, each)[:3]
+        ]
         for each in (Verbosity.ALL, Verbosity.CLOSEST)
     }
+
+
+def aspell(bench):
+    """Its suggestions through a pipe. A word that it knows is its own suggestion."""
+    if not (program := bench.program("aspell")):
+        return {}
+    pipe = subprocess.Popen([program, "-a", "-l", "en"], stdin=PIPE, stdout=PIPE, text=True, bufsize=1)
+    pipe.stdout.readline()
+
+    def correct(_, typed):
+        pipe.stdin.write(f"^{typed}\n")
+        reply = "".join(iter(pipe.stdout.readline, "\n"))
+        return reply.partition(": ")[2].strip().split(", ")[:3] if reply.startswith("&") else [typed]
+
+    return {"Aspell": correct}
 
 
 def keys_saved(store, paths, phrases, words=5000):
@@ -57,7 +76,7 @@ def pick(store, targets, phrases):
 
 
 def run(bench):
-    peers = symspell_settings() if bench.has_module("symspellpy") else {}
+    peers = (symspell_settings() if bench.has_module("symspellpy") else {}) | aspell(bench)
     for name in ("toefl", "holbrook"):
         store = ngramdb.open(bench.store("sk"))
         [path] = bench.texts(f"misspellings/{name}", ".tsv")
@@ -66,7 +85,7 @@ def run(bench):
         bench.report(f"`complete`, {len(rows):,} misspellings of {name}", shown)
         for setting, correct in peers.items():
             theirs, shown = measured(correct, rows)
-            bench.report("The same", "", f"symspellpy, {setting}: {shown}", f"{theirs / ours:.1f}x as fast")
+            bench.report("The same", "", f"{setting}: {shown}", f"{theirs / ours:.1f}x as fast")
 
     def is_offered(text, word):
         return is_among(word, [each.word for each in store.complete(text, 3)])

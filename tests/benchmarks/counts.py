@@ -21,7 +21,7 @@ def run(bench):
         ("`ingest --count-field` 14M words, up to 10,000 times each", "rows.csv", ["--count-field", "hits"]),
         ("`ingest --counts` the 14M store's export", "export.parquet", ["--counts"]),
     ):
-        ours, peak, _ = ingest(bench, [folder / path], *options)
+        ours, peak = ingest(bench, [folder / path], *options)
         shown = f"{duration(ours)}, {peak / 1e6:,.0f} MB peak"
         bench.report(
             job, shown, f"each row of the text once {duration(once)}", f"{ours / once:.2f}x the time"

@@ -1,6 +1,7 @@
 """What a benchmark gets: corpora, stores built once, ways to measure, and a table to report into."""
 
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -29,6 +30,7 @@ class Bench:
     def __init__(self, corpora, work):
         self.corpora, self.work = corpora.resolve(), work.resolve()
         self.work.mkdir(parents=True, exist_ok=True)
+        self.rows = []
 
     def texts(self, pattern, suffix=".txt"):
         """The plain files for a pattern such as `swiftkey/dev/*`. Compressed ones are unpacked first."""
@@ -66,10 +68,22 @@ class Bench:
         return bool(find_spec(name) or self.absent(name))
 
     def absent(self, name):
-        print(f"| {name} is not installed, so its rows are left out | | | |", flush=True)
+        self.report(f"{name} is not installed, so its rows are left out", "")
 
     def report(self, job, ours, peer="", ratio=""):
-        print(f"| {job} | {ours} | {peer} | {ratio} |", flush=True)
+        self.rows.append((job, str(ours), str(peer), str(ratio)))
+
+
+def median_row(rows):
+    """Of one row from several runs, that with the median ratio, or else with the median figure of our own."""
+    _, ours, _, ratio = zip(*rows, strict=True)
+    figures = [_first_figure(cell) for cell in (ratio if all(ratio) else ours)]
+    return rows[figures.index(statistics.median_low(figures))]
+
+
+def _first_figure(cell):
+    found = re.search(r"(\d[\d,]*\.?\d*)( [mµ]s)?", cell)
+    return float(found[1].replace(",", "")) * {" ms": 1e-3, " µs": 1e-6}.get(found[2], 1) if found else 0
 
 
 def process(command, **options):

@@ -13,8 +13,8 @@ from tests.benchmarks import peers, typist
 from tests.benchmarks.harness import NGRAMDB, STORES, duration, latency, process, seconds
 
 
-def ours(store, method="kneser-ney"):
-    return lambda text: [each.word for each in store.predict(text, 3, method=method)]
+def ours(store):
+    return lambda text: [each.word for each in store.predict(text, 3)]
 
 
 def measured(predict, targets):
@@ -39,9 +39,7 @@ def beside(bench, job, store, name, peer, targets):
 def in_python(bench):
     store, dev = ngramdb.open(bench.store("sk")), bench.texts("swiftkey/dev/*")
     targets = typist.first(20_000, dev)
-    for method in ("kneser-ney", "mle", "stupid-backoff", "additive"):
-        figures = measured(ours(store, method), targets)
-        bench.report(f"`predict`, {method}, 14M store, 60,000 words", shown(figures))
+    bench.report("`predict`, 14M store, 60,000 words", shown(measured(ours(store), targets)))
     if presage := peers.presage(bench, "sk", bench.texts(STORES["sk"][0])):
         beside(bench, "`predict`, every 100th of those words", store, "Presage", presage, targets[::100])
 

@@ -1,7 +1,29 @@
-"""How ingestion grows with its input, and how it fares on text and settings that nothing was tuned to."""
+"""How ingestion grows with its input, and how it fares on inputs and settings that nothing was tuned to."""
 
-from tests.benchmarks.building import beside_kenlm, ingest
-from tests.benchmarks.harness import STORES, duration
+from itertools import cycle, islice
+
+import ngramdb
+from tests.benchmarks.building import ingest
+from tests.benchmarks.harness import STORES, duration, seconds
+
+RUNS = 1
+
+
+def list_beside_file(bench, paths, strings=1_000_000):
+    lines = [line for path in paths for line in path.read_text("utf-8").split("\n") if line.strip()]
+    lines = list(islice(cycle(lines), strings))
+    file = bench.fresh("strings") / "strings.txt"
+    file.write_text("\n".join(lines), "utf-8")
+
+    def timed(**given):
+        store = ngramdb.Store(bench.fresh("ingest") / "ngrams.duckdb")
+        return seconds(lambda: store.ingest(**given))
+
+    ours, theirs = timed(texts=lines), timed(paths=file, unit="line")
+    peer = f"the same text in a file {duration(theirs)}"
+    bench.report(
+        f"`ingest(texts=...)` {strings:,} strings", duration(ours), peer, f"{ours / theirs:.2f}x the time"
+    )
 
 
 def run(bench):
@@ -24,12 +46,4 @@ def run(bench):
         "`ingest --sample 0.3`, 30M words", duration(part), f"all {duration(whole)}", f"{part / whole:.0%}"
     )
 
-    everything = [*books, *bench.texts("swiftkey/*/*"), *bench.texts("ptb/*")]
-    for job, paths, options in (
-        ("`ingest --memory 1GB`, every corpus", everything, ["--memory", "1GB", "--source", "all"]),
-        ("`ingest --tokens char --order 6`, `part-4`", books[4:], ["--tokens", "char", "--order", "6"]),
-    ):
-        taken, peak, _ = ingest(bench, paths, *options)
-        bench.report(job, f"{duration(taken)}, {peak / 1e6:,.0f} MB peak")
-    beside_kenlm(bench, "`part-4` at order 6", "part-4", books[4:], order=6)
-    beside_kenlm(bench, "German and Finnish tweets", "tweets", bench.texts("swiftkey/other/*"))
+    list_beside_file(bench, bench.texts(STORES["sk"][0]))

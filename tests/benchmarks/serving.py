@@ -19,6 +19,8 @@ from fastapi import FastAPI
 
 from tests.benchmarks.harness import NGRAMDB, duration
 
+RUNS = 1
+
 empty = FastAPI()
 
 

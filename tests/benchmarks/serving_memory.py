@@ -3,6 +3,8 @@
 from tests.benchmarks.harness import NGRAMDB
 from tests.benchmarks.serving import Load, launched, private_memory
 
+RUNS = 1
+
 
 def run(bench):
     if not (wrk := bench.program("wrk")):

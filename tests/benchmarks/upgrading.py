@@ -10,6 +10,8 @@ from tests.benchmarks import typist
 from tests.benchmarks.building import earlier_release, environment
 from tests.benchmarks.harness import NGRAMDB, STORES, duration, seconds
 
+RUNS = 1
+
 CALLS = Path(__file__).with_name("calls.py")
 
 
