@@ -86,3 +86,12 @@ def test_an_old_store_gets_capitals_in_context_at_its_next_ingest():
 def test_a_word_that_an_old_store_cut_at_a_mark_is_still_a_context():
     found = unpacked(WHOLE).predict("molt intel·ligent", 1)[0]
     assert (found.word, found.context) == ("avui", "intel · ligent")
+
+
+def test_old_refitted_weights_rank_as_they_did():
+    store = unpacked(WHOLE)
+    shipped = store.predict("we live in", 2, semantic=True)
+    store.files.weights.write_bytes((FIXTURES / "0001.weights").read_bytes())
+    refitted = store.predict("we live in", 2, semantic=True)
+    assert [each.word for each in refitted] == ["the", "May"] != [each.word for each in shipped]
+    assert refitted[0].score == pytest.approx(0.972, abs=0.005)  # what 0.1.0 gives

@@ -1,4 +1,4 @@
-"""Real misspellings beside SymSpell and Aspell, words that ran together, and the keys that suggestions save."""
+"""Real misspellings beside SymSpell and Aspell, words that ran together, and the keys that phrases save."""
 
 import random
 import statistics

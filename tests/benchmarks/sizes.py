@@ -16,7 +16,8 @@ def run(bench):
     ours = f"index {index / 1e6:,.0f} MB; with the store {both / 1e6:,.0f} MB"
     lmplz, build = bench.program("lmplz"), bench.program("build_binary")
     if not (lmplz and build):
-        return bench.report("30M words on disk", ours)
+        bench.report("30M words on disk", ours)
+        return
     text = peers.tokenised(bench, "g30", bench.texts(STORES["g30"][0]))
     lmplz, build, text = map(shlex.quote, map(str, (lmplz, build, text)))
     process(f"{lmplz} -o 4 -S 1G -T . --discount_fallback < {text} > model.arpa", cwd=folder)

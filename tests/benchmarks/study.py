@@ -1,4 +1,4 @@
-"""The study of orders, sampling rates and sources in docs/evaluating.md. Its chart goes to the work folder."""
+"""Accuracy and size by order, sampling rate and source. Its chart is in the work folder."""
 
 import ngramdb
 from tests.benchmarks.harness import STORES
