@@ -1,7 +1,8 @@
 """In: a store's tables, perhaps edited in SQL. Out: their index, the same that ingestion would write.
 
-Each row tells of its own n-gram, and of the one that it ends with. These facts are spilled in parts, by
-their first two words; within a part, each level is summed from them and from the level below.
+A row gives its own n-gram a count, and adds to the Kneser-Ney weight of the shorter n-gram that it ends with.
+These *facts* are spilled in parts, by their first two words. Within a part, each level is summed from them
+and from the level below.
 """
 
 from collections.abc import Sequence
@@ -91,11 +92,11 @@ def from_tables(workspace: Workspace, path: Path) -> Index:
         forms = driver.execute("SELECT word, form FROM ngramdb_forms").to_arrow_table()
         forms_after = _text_table(driver, "ngramdb_forms_after", FORMS_AFTER)
         abbreviations = _text_table(driver, "ngramdb_abbreviations", ABBREVIATIONS)
-        spectra = np.zeros((order, 4), np.int64)
+        pruned_counts = np.zeros((order, 4), np.int64)
         for n, weight, grams in driver.execute(
             "SELECT n, weight, grams FROM ngramdb_pruned_weights"
         ).fetchall():
-            spectra[n - 1, weight - 1] = grams
+            pruned_counts[n - 1, weight - 1] = grams
     except duckdb.ProgrammingError as error:
         raise BadTables(f"the store's tables cannot be read ({reason(error)})") from error
 
@@ -113,7 +114,7 @@ def from_tables(workspace: Workspace, path: Path) -> Index:
         *([chunks[n] for chunks, _ in summed if n in chunks] for n in range(2, order + 1)),
     ]
     usual = forms["form"].cast(TEXT).take(pc.index_in(words, forms["word"].cast(TEXT))).fill_null("")
-    trie = Trie(words, usual.combine_chunks(), levels, spectra, forms_after, abbreviations)
+    trie = Trie(words, usual.combine_chunks(), levels, pruned_counts, forms_after, abbreviations)
     return assemble(path, trie, tokeniser, workers)
 
 

@@ -43,8 +43,12 @@ def load(connection: sa.Connection, index: Index, trie: Trie, progress: Progress
     for table, rows in _pruned(index, decoder, trie):
         _insert(connection, table, rows)
     orders, weights = trie.pruned_count_of_counts.nonzero()
-    spectra = {"n": orders + 1, "weight": weights + 1, "grams": trie.pruned_count_of_counts[orders, weights]}
-    _insert(connection, "ngramdb_pruned_weights", pa.table(spectra))
+    pruned_counts = {
+        "n": orders + 1,
+        "weight": weights + 1,
+        "grams": trie.pruned_count_of_counts[orders, weights],
+    }
+    _insert(connection, "ngramdb_pruned_weights", pa.table(pruned_counts))
 
 
 def keep_tokens(connection: sa.Connection, corpus: Mapping[Source, Sequence[str]], scratch: Scratch) -> None:

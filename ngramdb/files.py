@@ -74,7 +74,7 @@ def user_cache() -> Path:
 def stamp_of(path: str) -> Stamp:
     """A file's size and time, or nothing when it is missing."""
     try:
-        status = os.stat(path)  # noqa: PTH116 - runs for each prediction, where pathlib costs too much
+        status = Path(path).stat()
     except (FileNotFoundError, NotADirectoryError):
         return []
     return [status.st_size, status.st_mtime_ns]

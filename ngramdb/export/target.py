@@ -21,6 +21,7 @@ from ngramdb.jobs.failures import translate_errors
 from ngramdb.jobs.workspace import exclusive
 from ngramdb.min_count import MinCount
 from ngramdb.model.predictor import Predictor
+from ngramdb.permissions import Readers
 from ngramdb.progress import Progress
 
 
@@ -96,15 +97,7 @@ def _draft(target: Path, as_private_as: Path | None, progress: Progress) -> Iter
             if target.exists():
                 copy_access(target, draft)
             elif as_private_as:
-                _narrow_access(as_private_as, draft)
+                Readers.of([as_private_as], as_private_as.parent).restrict(draft)
             draft.replace(target)
         finally:
             Path(f"{folder}.lock").unlink(missing_ok=True)
-
-
-def _narrow_access(source: Path, target: Path) -> None:
-    """Take from `target` the permissions that other accounts do not have on `source`."""
-    limit, own = source.stat(), target.stat()
-    others = limit.st_mode & 0o007
-    group = limit.st_mode & 0o070 if limit.st_gid == own.st_gid else limit.st_mode & others << 3
-    target.chmod(own.st_mode & (0o700 | group | others))
