@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -64,6 +64,11 @@ class Config:
 
     def get(self, option: Option) -> Any:
         return self.settings.get(option.name, option.default)
+
+    def without(self, option: Option) -> "Config":
+        return replace(
+            self, settings={name: value for name, value in self.settings.items() if name != option.name}
+        )
 
     def path(self, name: str) -> Path:
         return self.folder / expanded(name)
@@ -137,6 +142,7 @@ store = "ngrams.duckdb"
 # filter = "strict"       # or "slurs", or "off"; for the store above alone
 # filter-lists = ["more-words.txt"]
 # dictionary = ["words.txt"]   # offer no word outside these lists
+# mix = ["general.duckdb"]     # other stores to mix in; "general.duckdb=0.3" gives one its share
 # profile = "default"     # whose learned text
 # semantic-model = "HuggingFaceTB/SmolLM2-135M"
 # cluster = "tcp://scheduler:8786"

@@ -2,7 +2,10 @@
 
 import os
 import zlib
+from contextlib import suppress
 from pathlib import Path
+
+from ngramdb.errors import NgramdbError
 
 Stamp = list[int]
 
@@ -22,6 +25,7 @@ class Files:
         self.blocked = folder / f"{name}.blocked"
         self.token = folder / f"{name}.token"
         self.weights = folder / f"{name}.weights"
+        self.shares = folder / f"{name}.shares"
         #: A new index waits here while its store is renamed into place, so readers always find a match.
         self.next_index = folder / f".{name}.next"
         self.work = folder / f".{name}.work"
@@ -49,6 +53,7 @@ class Files:
             self.index,
             self.corpus,
             self.weights,
+            self.shares,
             self.personal,
             self.profiles,
             self.blocked,
@@ -90,6 +95,22 @@ def copy_access(source: Path, target: Path) -> None:
         except PermissionError:
             continue
     target.chmod(status.st_mode & 0o777)
+
+
+def write_beside(files: Files, path: Path, text: str) -> None:
+    """Replace a small file, with the store's permissions. A reader sees the old file or the new."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.write_text(text)
+        copy_access(files.store, draft)
+        sync(draft)
+        draft.replace(path)
+    except OSError as error:
+        with suppress(OSError):
+            draft.unlink()
+        raise NgramdbError(
+            f"cannot write {path} ({error.strerror}); make the store's folder writable"
+        ) from error
 
 
 def sync(path: Path) -> None:

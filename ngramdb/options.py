@@ -26,6 +26,8 @@ MAX_COUNT = 10**15
 MAX_PROFILE = 200
 #: The most words in a record that `complete --whole` offers.
 MAX_ENTRY = 40
+#: The stores that can be mixed into one.
+MAX_MIXED = 15
 MIN_MEMORY = 500 * 10**6
 MIN_FILE_SIZE = 1000
 
@@ -34,7 +36,7 @@ MIN_FILE_SIZE = 1000
 class Option:
     #: The Python keyword. The flag and the config's key have - for _.
     name: str
-    #: bool, int, float, str or Path.
+    #: bool, int, float, str, Path, or dict for numbers by name.
     type: type
     #: What stands for the value in the command's help.
     metavar: str
@@ -52,6 +54,8 @@ class Option:
     rising: bool = False
     #: Checks a value in place of the type and the limits.
     validator: Callable[[Any], object] | None = None
+    #: Checks a whole value, which has several ways to be written, and gives it in one of them.
+    reader: Callable[[Any], object] | None = None
     #: The config can give it and, unless it is a list of texts, so can a variable.
     setting: bool = False
     #: The one method that this declaration is for. It hides a general one of the same name.
@@ -98,6 +102,8 @@ class Option:
         """The value as a plain Python one, or a UsageError."""
         if type(value) is self.type is int and self.least <= value <= (self.most or 0) and not self.many:
             return value  # the commonest case, such as a seed for each generated sentence
+        if self.reader:
+            return self.reader(value)
         if not self.many:
             return self._check_one(value)
         if (self.type is Path and isinstance(value, str | os.PathLike)) or (
@@ -211,6 +217,43 @@ def _check_profile(name: Any) -> None:
         )
 
 
+def _read_mix(mix: Any) -> dict[str, float | None]:
+    """Each path, with its weight if it has one."""
+    if isinstance(mix, Mapping):
+        pairs = list(mix.items())
+    else:
+        is_list = isinstance(mix, Iterable) and not isinstance(mix, str | bytes)
+        pairs = [
+            _named_number(each) if isinstance(each, str) else (each, None)
+            for each in (mix if is_list else [mix])
+        ]
+    if len(pairs) > MAX_MIXED:
+        raise UsageError(
+            f"mix takes up to {MAX_MIXED} stores, not {len(pairs)}; ingest some of them together"
+        )
+    return {MIX._check_one(path): None if weight is None else _WEIGHT.check(weight) for path, weight in pairs}
+
+
+def _read_weights(weights: Any) -> dict[str, float]:
+    pairs: Any = weights.items() if isinstance(weights, Mapping) else [(weights, None)]
+    if isinstance(weights, str):
+        pairs = [_named_number(each.strip()) for each in weights.split(",")]
+    if not all(isinstance(name, str) and weight is not None for name, weight in pairs):
+        raise UsageError(
+            f"weights cannot be {weights!r:.60}; give stores' names and shares, as in news=0.7,blogs=0.3"
+        )
+    return {name: _WEIGHT.check(weight) for name, weight in pairs}
+
+
+def _named_number(text: str) -> tuple[str, float | None]:
+    """`news=0.3` is a name and a number. `a=b` is a name alone."""
+    name, _, number = text.rpartition("=")
+    try:
+        return (name, float(number)) if name else (text, None)
+    except ValueError:
+        return text, None
+
+
 def _check_holdout(share: Any) -> None:
     if not isinstance(share, float) or not 0 < share < 1:
         raise UsageError(f"holdout cannot be {share!r}; give a fraction between 0 and 1, such as 0.05")
@@ -284,6 +327,12 @@ DICTIONARY = Option("dictionary", Path, "FILE", "Word lists, outside which nothi
 SEMANTIC = Option("semantic", bool, "", "Also use the meaning of the whole text.")
 SEMANTIC_MODEL = Option("semantic_model", str, "MODEL", "A causal model's name or folder.",
                         default="HuggingFaceTB/SmolLM2-135M", setting=True)
+
+# Mixing
+MIX = Option("mix", Path, "STORE[=WEIGHT]", "Mix another store or model in. Repeat for more.",
+             many=True, reader=_read_mix, setting=True)
+WEIGHTS = Option("weights", dict, "NAME=W,...", "The shares of the mixed stores, by their files' stems.",
+                 reader=_read_weights)
 
 # Teaching
 ALL = Option("all", bool, "", "Forget every phrase.", default=False)
@@ -369,6 +418,7 @@ EXPORT_MIN_COUNT = replace(MIN_COUNT, help="Leave out n-grams seen less often. "
 # fmt: on
 
 _DECLARED = {(each.only, each.name): each for each in list(globals().values()) if isinstance(each, Option)}
+_WEIGHT = Option("weight", float, "", "", most=10**9)
 
 #: What the config can give, by name.
 SETTINGS = {name: option for (only, name), option in _DECLARED.items() if option.setting and not only}

@@ -18,6 +18,7 @@ from ngramdb.generation.options import DECLARED, Keywords, Options
 from ngramdb.index import model_file
 from ngramdb.loader import Loader, check_exists
 from ngramdb.model.predictor import Predictor
+from ngramdb.model.shares import Weights
 from ngramdb.model.suggestion import Suggestion
 from ngramdb.options import FILTER, KNESER_NEY, MAX_K, METHOD, METHODS, MIN_SCORE, K, checked
 from ngramdb.personal import Personal
@@ -95,9 +96,17 @@ class Store:
             name, folder = str(self.semantic), expand(self.semantic)
         return str(folder.resolve()) if folder.is_dir() else name
 
-    def predictor(self, profile: str | None = None) -> Predictor:
+    def predictor(self, profile: str | None = None, weights: Weights | None = None) -> Predictor:
         """The model as the files stand now."""
-        return self._loader.predictor(profile)
+        return self._loader.predictor(profile, weights)
+
+    @property
+    def is_mixed(self) -> bool:
+        return self._loader.recipe.is_mixed
+
+    def shares(self, weights: Weights | None = None) -> dict[str, float]:
+        """Each mixed store's share, by name, in a call with these `weights`. Empty if none is mixed in."""
+        return dict(zip(self._loader.recipe.stores, self.predictor(weights=weights).shares, strict=False))
 
     def close(self) -> None:
         """Unmap the index, and delete a temporary store. No lock is held between calls."""
@@ -180,6 +189,7 @@ class Store:
         filter: str | None = None,
         personal: bool = True,
         profile: str | None = None,
+        weights: Weights | None = None,
         min_score: float = MIN_SCORE.default,
         capitals: bool = True,
         semantic: bool | None = None,
@@ -189,7 +199,7 @@ class Store:
         `semantic` ranks by the meaning of the whole text too. None follows the store, for kneser-ney.
         """
         level = self._check_query(text, k, method, filter)
-        predictor = self._loader.predictor(profile)
+        predictor = self._loader.predictor(profile, weights)
         if semantic or (semantic is None and self.semantic and method == KNESER_NEY):
             found = self._semantic(method).predict(predictor, text, k, level, personal, capitals)
         else:
@@ -205,6 +215,7 @@ class Store:
         filter: str | None = None,
         personal: bool = True,
         profile: str | None = None,
+        weights: Weights | None = None,
         min_score: float = MIN_SCORE.default,
         capitals: bool = True,
         phrases: bool = False,
@@ -217,11 +228,12 @@ class Store:
         With `whole`, the suggestions are the commonest whole records that start as the text does.
         """
         level = self._check_query(text, k, method, filter)
-        predictor = self._loader.predictor(profile)
+        predictor = self._loader.predictor(profile, weights)
         if whole:
             if phrases or semantic:
                 raise UsageError("whole entries are ranked by count alone; leave out phrases and semantic")
-            return _at_least(self._text.entries(predictor.allowed(level), text, k), min_score)
+            name = next(iter(self._loader.recipe.stores)) if predictor.shares else ""
+            return _at_least(self._text.entries(predictor.allowed(level), text, k, name), min_score)
         if semantic or (semantic is None and self.semantic and method == KNESER_NEY):
             found = self._semantic(method).complete(predictor, text, k, level, personal, capitals)
         else:
@@ -252,6 +264,7 @@ class Store:
         min_words: int | None = None,
         max_chars: int | None = None,
         filter: str | None = None,
+        weights: Weights | None = None,
     ) -> str | list[str]:
         """The prompt and `length` more tokens, or the rest of its sentence. With `count`, a list of such."""
         arguments = locals()
@@ -263,7 +276,9 @@ class Store:
         check_str("text", text)
         chosen.check_size(text)
         corpus = self._text.if_kept() if chosen.novel else None
-        texts = _generator()(self._loader.predictor(), text, chosen, filter or self._filter, corpus)
+        texts = _generator()(
+            self._loader.predictor(None, weights), text, chosen, filter or self._filter, corpus
+        )
         return texts[0] if count is None else texts
 
     # Teaching
@@ -315,47 +330,80 @@ class Store:
         encoding: str | None = None,
         strip: str | None = None,
     ) -> dict[str, Any]:
-        """Fit semantic ranking's `weights` to held-out files, and keep them beside the store.
+        """Fit the `shares` of mixed stores to held-out files, and keep them beside the store.
 
-        The `accuracy` of the counts, the shipped weights and refitted ones is measured on words held back.
+        With nothing mixed in, or in a semantic store, fit semantic ranking's `weights`. The `accuracy` of the
+        counts, the shipped weights and refitted ones is measured on words held back.
         """
         given = checked(Store.refit, locals()) | _as_option(texts)
         paths = _held_out(paths, texts, "refit")
-        predictor, ranker = self.predictor(), self._semantic()
-        from ngramdb.semantic.refit import refit
+        from ngramdb.refitting import refit
 
-        return refit(predictor, ranker, self.files, paths, given, self.config, self.progress)
+        ranker = self._semantic() if self.semantic or not self.is_mixed else None
+        return refit(self._loader, ranker, paths, given, self.config, self.progress)
 
     # Measuring
 
     def score(
-        self, text: str, *, method: str = METHOD.default, start: bool = True, end: bool = True
+        self,
+        text: str,
+        *,
+        method: str = METHOD.default,
+        start: bool = True,
+        end: bool = True,
+        weights: Weights | None = None,
     ) -> dict[str, Any]:
         """The `log10` probability of each of the `tokens` and of them all, and their `perplexity`."""
         check_str("text", text)
         METHOD.check(method)
         from ngramdb.evaluation.score import score
 
-        return score(self.predictor().index, text, method, start, end)
+        return score(self.predictor(weights=weights).model, text, method, start, end)
 
     def score_lines(
-        self, lines: Iterable[str], *, method: str = METHOD.default, start: bool = True, end: bool = True
+        self,
+        lines: Iterable[str],
+        *,
+        method: str = METHOD.default,
+        start: bool = True,
+        end: bool = True,
+        weights: Weights | None = None,
     ) -> Iterator[dict[str, Any]]:
         """The `logprob`, `tokens`, `perplexity` and `oov` of each line, one at a time: `score --batch`."""
         METHOD.check(method)
         from ngramdb.evaluation.score import score_lines
 
-        return score_lines(self.predictor().index, _strings(lines), method, start, end)
+        return score_lines(self.predictor(weights=weights).model, _strings(lines), method, start, end)
 
     @overload
-    def logprob(self, text: str, *, method: str = ..., start: bool = ..., end: bool = ...) -> float: ...  # type: ignore[overload-overlap]
+    def logprob(  # type: ignore[overload-overlap]
+        self,
+        text: str,
+        *,
+        method: str = ...,
+        start: bool = ...,
+        end: bool = ...,
+        weights: Weights | None = ...,
+    ) -> float: ...
     @overload
     def logprob(
-        self, text: Iterable[str], *, method: str = ..., start: bool = ..., end: bool = ...
+        self,
+        text: Iterable[str],
+        *,
+        method: str = ...,
+        start: bool = ...,
+        end: bool = ...,
+        weights: Weights | None = ...,
     ) -> list[float]: ...
 
     def logprob(
-        self, text: str | Iterable[str], *, method: str = METHOD.default, start: bool = True, end: bool = True
+        self,
+        text: str | Iterable[str],
+        *,
+        method: str = METHOD.default,
+        start: bool = True,
+        end: bool = True,
+        weights: Weights | None = None,
     ) -> float | list[float]:
         """A line's log10 probability, or a list of those of many lines.
 
@@ -363,7 +411,7 @@ class Store:
         """
         if method not in METHODS:
             METHOD.check(method)
-        predictor = self._loader.predictor()
+        predictor = self._loader.predictor(None, weights)
         if isinstance(text, str):
             return predictor.logprob(str(text), method, start, end)
         if not isinstance(text, Iterable) or isinstance(text, bytes):
@@ -380,6 +428,7 @@ class Store:
         seed: int = options.EVALUATE_SEED.default,
         method: str = METHOD.default,
         filter: str | None = None,
+        weights: Weights | None = None,
         unit: str | None = None,
         field: str | None = None,
         delimiter: str | None = None,
@@ -396,14 +445,18 @@ class Store:
         paths = _held_out(paths, texts, "evaluate")
         given.setdefault("words", options.SEMANTIC_WORDS_TRIED if self.semantic else options.WORDS_TRIED)
         asked = {"method": given["method"], "semantic": bool(self.semantic), "personal": False}
-        predict, complete = (partial(each, filter=filter, **asked) for each in (self.predict, self.complete))
-        index = self.predictor().index
+        predict, complete = (
+            partial(each, filter=filter, weights=weights, **asked) for each in (self.predict, self.complete)
+        )
+        index = self.predictor(weights=weights).model
+        if self.is_mixed:
+            asked["shares"] = self.shares(weights)
         from ngramdb.corpus.overlap import ingested
         from ngramdb.evaluation.evaluate import Model
         from ngramdb.evaluation.reports import evaluation_report
 
         model = Model(index, given["method"], predict, complete, given["k"])
-        seen = partial(ingested, index, self._text.if_kept)
+        seen = partial(ingested, self.predictor().index, self._text.if_kept)
         return asked | evaluation_report(model, seen, self.files, paths, given, self.config, self.progress)
 
     def study(
@@ -479,7 +532,7 @@ class Store:
         given = checked(Store.top, locals())
         from ngramdb.corpus.top import top
 
-        return top(lambda: self.predictor().index, partial(self._text.corpus, memory), given)
+        return top(lambda: self._loader.unmixed().index, partial(self._text.corpus, memory), given)
 
     def overlap(
         self,
@@ -517,7 +570,7 @@ class Store:
         from ngramdb import kernel
 
         if model_file.is_model(self.path):
-            return model_file.info(self.predictor().index) | {"compiled": kernel.is_compiled()}
+            return model_file.info(self._loader.unmixed().index) | {"compiled": kernel.is_compiled()}
         from ngramdb.database import queries
 
         return queries.info(self.files) | {"compiled": kernel.is_compiled()}
@@ -563,7 +616,7 @@ class Store:
         from ngramdb.export.target import export
 
         memory = memory or self.config.get(options.MEMORY)
-        export(self.files, self.predictor, request, memory, self.progress or (lambda *_: None))
+        export(self.files, self._loader.unmixed, request, memory, self.progress or (lambda *_: None))
         return {"path": str(request.target), "format": request.format, "bytes": request.target.stat().st_size}
 
     def _check_query(self, text: str, k: int, method: str, filter: str | None) -> str:
@@ -603,15 +656,17 @@ def open(
     *,
     create: bool = False,
     profile: str | None = None,
+    mix: Paths | Mapping[Any, float | None] | None = None,
     semantic: bool | str = False,
     progress: Progress | None = None,
 ) -> Store:
     """Open a store: by default NGRAMDB_STORE, the one that `ngramdb.toml` names, or ./ngrams.duckdb.
 
     With `create`, a missing store is made, and ":memory:" is a temporary one, which lasts until it is closed.
-    `profile` is whose learned text is meant by the calls that name none.
+    `profile` is whose learned text is meant by the calls that name none. `mix` lists other stores or models
+    to mix in, or maps each to its share.
     """
-    config = Config.load(path, profile=profile)
+    config = Config.load(path, profile=profile, mix=mix)
     path = config.get(options.STORE)
     if create and path == TEMPORARY:
         from tempfile import mkdtemp
@@ -626,6 +681,8 @@ def open(
 
         pipeline.create(store.files)
     check_exists(store.files)
+    if mix is not None:  # so that a store that is missing, or cannot be mixed, is refused at once
+        store.predictor()
     return store
 
 

@@ -21,7 +21,7 @@ def test_ingest_finds_the_corpus_folder_and_predict_shows_the_evidence(cli):
     assert "ngrams_4" in cli("ingest").stdout
     result = json.loads(cli("predict", "i want to", "--json", "-k", "1", "--method", "mle").stdout)
     evidence = {"context": "i want to", "count": 2, "context_count": 3, "ratio": 2 / 3}
-    suggestion = {"word": "go", "score": 2 / 3, **evidence, "replaces": "", "kind": "word"}
+    suggestion = {"word": "go", "score": 2 / 3, **evidence, "replaces": "", "kind": "word", "store": ""}
     assert result == {"text": "i want to", "suggestions": [suggestion]}
     table = cli("predict", "i want to").stdout
     assert all(each in table for each in ("█", "C(s·w)", "0.6667", "kneser-ney", "--method mle"))

@@ -16,6 +16,7 @@ LAYERS = [
     "__main__ cli",
     "service",
     "__init__ store",
+    "refitting",
     "corpus semantic",
     "evaluation export generation loader demo",
     "ingest model",

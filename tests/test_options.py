@@ -24,7 +24,7 @@ def test_each_keyword_is_declared_and_is_a_flag(method):
     keywords = {name for name, each in parameters.items() if each.kind is each.KEYWORD_ONLY}
     assert keywords - {"texts"} <= set(declared)  # which stands in for the paths
     assert {name: parameters[name].default for name in declared} == declared
-    if declared and method.__name__ not in ("logprob", "score_lines", "predictor"):
+    if declared and method.__name__ not in ("logprob", "score_lines", "predictor", "shares"):
         command = typer.main.get_command(application(method.__name__)).commands[method.__name__]
         flags = {flag for parameter in command.params for flag in parameter.opts}
         assert {f"--{option.key}" for option in options.of(method)} <= flags

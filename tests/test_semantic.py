@@ -55,6 +55,19 @@ def test_meaning_beats_the_counts_and_suggestions_keep_their_evidence(store):
     assert 0.5 < sum(each.score for each in found) <= 1
 
 
+def test_mixed_stores_are_ranked_by_meaning_and_by_their_shares(store, build):
+    own = build("he filled his bowl with gruel\nthe dog saw a narwhal\n" * 2)
+    mixed = ngramdb.open(own.path, mix=[store.path], semantic=True)
+    found = mixed.predict(THIRSTY, 100)
+    assert (found[0].word, found[0].store) == ("water", "shared")
+    assert 0.5 < sum(each.score for each in found) <= 1
+    assert {each.store for each in mixed.complete(THIRSTY + "gru", 1)} == {"ngrams"}
+    alone = words(mixed.predict(THIRSTY, 100, weights="shared=0"))
+    assert "gruel" in alone and "water" not in alone
+    report = mixed.refit(texts=["he filled his bowl with gruel"] * 30)
+    assert report["shares"]["ngrams"] > 0.9 and report["accuracy"]["refitted"]["top1"] > 80
+
+
 def test_a_new_word_costs_one_step_and_a_further_letter_none(store, model):
     text = "On a hot day in the park we drank some "
     store.complete(text)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from ngramdb.cli import inputs, output
-from ngramdb.cli.options import Json, StorePath, open_store, options_of
+from ngramdb.cli.options import Json, Mix, StorePath, open_store, options_of
 from ngramdb.store import Store
 
 
@@ -16,6 +16,7 @@ def generate(
         str, typer.Argument(help="The text to go on from, or - for stdin.", show_default=False)
     ] = "",
     *,
+    mix: Mix = None,
     store: StorePath = None,
     json: Json = False,
     **given: Any,
@@ -25,7 +26,7 @@ def generate(
     Example: ngramdb generate "we must" --count 3 --seed 1
     """
     count: int = given.pop("count", 1)
-    texts = open_store(store).generate(inputs.text(text), count=count, **given)
+    texts = open_store(store, mix=mix).generate(inputs.text(text), count=count, **given)
     if json:
         output.print_json({"text": texts[0], "texts": texts})
     elif sys.stdout.isatty():

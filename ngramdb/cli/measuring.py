@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from ngramdb.cli import inputs, output, reports
-from ngramdb.cli.options import Json, Semantic, SemanticModel, StorePath, open_store, options_of
+from ngramdb.cli.options import Json, Mix, Semantic, SemanticModel, StorePath, open_store, options_of
 from ngramdb.store import Store
 
 
@@ -19,6 +19,7 @@ def score(
     ] = None,
     *,
     batch: inputs.Batch = None,
+    mix: Mix = None,
     store: StorePath = None,
     json: Json = False,
     **given: Any,
@@ -27,7 +28,7 @@ def score(
 
     Example: ngramdb score "we the people"
     """
-    opened = open_store(store)
+    opened = open_store(store, mix=mix)
     if batch is not None and text is None:
         output.print_json_lines(opened.score_lines(inputs.lines(batch), **given), flush=batch == inputs.STDIN)
         return
@@ -43,6 +44,7 @@ def evaluate(
     *,
     semantic: Semantic = False,
     semantic_model: SemanticModel = None,
+    mix: Mix = None,
     store: StorePath = None,
     json: Json = False,
     **given: Any,
@@ -51,7 +53,7 @@ def evaluate(
 
     Example: ngramdb evaluate held-out.txt
     """
-    report = open_store(store, semantic, semantic_model).evaluate(paths, **given)
+    report = open_store(store, semantic, semantic_model, mix).evaluate(paths, **given)
     (output.print_json if json else reports.print_evaluation)(report)
 
 

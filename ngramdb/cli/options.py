@@ -65,6 +65,7 @@ def setting(name: str, help: str, metavar: str) -> Any:
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
 StorePath = Annotated[str | None, flag(options.STORE)]
+Mix = Annotated[list[str] | None, flag(options.MIX)]
 Filter = Annotated[str | None, flag(options.FILTER)]
 Semantic = Annotated[bool, flag(options.SEMANTIC)]
 SemanticModel = Annotated[str | None, flag(options.SEMANTIC_MODEL)]
@@ -75,7 +76,9 @@ def check_one_format(csv: bool, json: bool) -> None:
         raise UsageError("choose one of --csv and --json")
 
 
-def open_store(path: str | None, semantic: bool = False, model: str | None = None) -> Store:
+def open_store(
+    path: str | None, semantic: bool = False, model: str | None = None, mix: list[str] | None = None
+) -> Store:
     """As `ngramdb.open`, but the store need not exist yet."""
-    config = Config.load(path)
+    config = Config.load(path, mix=mix)
     return Store(config.get(options.STORE), config, progress, semantic=semantic and (model or True))

@@ -1,11 +1,11 @@
-"""The command that fits semantic ranking to a store."""
+"""The command that fits the shares of mixed stores, and semantic ranking."""
 
 from typing import Annotated, Any
 
 import typer
 
 from ngramdb.cli import output
-from ngramdb.cli.options import Json, SemanticModel, StorePath, open_store, options_of
+from ngramdb.cli.options import Json, Mix, Semantic, SemanticModel, StorePath, open_store, options_of
 from ngramdb.store import Store
 
 _RANKINGS = {"counts": "counts alone", "shipped": "shipped weights", "refitted": "refitted weights"}
@@ -15,19 +15,40 @@ _RANKINGS = {"counts": "counts alone", "shipped": "shipped weights", "refitted":
 def refit(
     paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Text that was not ingested.")],
     *,
+    semantic: Semantic = False,
     semantic_model: SemanticModel = None,
+    mix: Mix = None,
     store: StorePath = None,
     json: Json = False,
     **given: Any,
 ) -> None:
-    """Fit how --semantic weighs the model against the counts, on held-out text.
+    """On held-out text, fit the shares of mixed stores, or how --semantic weighs the model and the counts.
+
+    With nothing mixed in, --semantic is implied.
 
     Example: ngramdb refit held-out.txt
     """
-    report = open_store(store, True, semantic_model).refit(paths, **given)
+    report = open_store(store, semantic or bool(semantic_model), semantic_model, mix).refit(paths, **given)
     if json:
         output.print_json(report)
         return
+    if "shares" in report:
+        _print_shares(report)
+    if "weights" in report:
+        _print_weights(report)
+
+
+def _print_shares(report: dict[str, Any]) -> None:
+    rows = ([name, f"{share:.3f}"] for name, share in report["shares"].items())
+    output.print_table(("store", "share"), rows, right=("share",))
+    equal, refitted = report["perplexity"].values()
+    output.say(
+        f"Perplexity on {report['tokens']:,} tokens: {refitted:,.1f}, and {equal:,.1f} with equal shares."
+    )
+    output.say(f"The shares are in {output.printable(report['shares_path'])}. Delete it to use equal ones.")
+
+
+def _print_weights(report: dict[str, Any]) -> None:
     rows = (
         [_RANKINGS[name], f"{each['top1']:.1f}%", f"{each['top3']:.1f}%"]
         for name, each in report["accuracy"].items()

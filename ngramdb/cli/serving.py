@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ngramdb.cli import output
-from ngramdb.cli.options import Filter, Semantic, SemanticModel, StorePath, open_store, setting
+from ngramdb.cli.options import Filter, Mix, Semantic, SemanticModel, StorePath, open_store, setting
 from ngramdb.service.settings import HOST, PORT, WORKERS, ServiceSettings
 
 
@@ -32,6 +32,7 @@ def serve(
     filter: Filter = None,
     semantic: Semantic = False,
     semantic_model: SemanticModel = None,
+    mix: Mix = None,
     store: StorePath = None,
 ) -> None:
     """Serve predictions over HTTP, with a page to type in.
@@ -41,7 +42,7 @@ def serve(
     from ngramdb.service import server
     from ngramdb.service.token_file import launch_token
 
-    with open_store(store) as opened:
+    with open_store(store, mix=mix) as opened:
         settings = ServiceSettings(
             opened.path,
             opened.config,

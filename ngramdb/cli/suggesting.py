@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from ngramdb.cli import inputs, output
-from ngramdb.cli.options import Json, Semantic, SemanticModel, StorePath, open_store, options_of
+from ngramdb.cli.options import Json, Mix, Semantic, SemanticModel, StorePath, open_store, options_of
 from ngramdb.errors import UsageError
 from ngramdb.model.suggestion import Suggestion
 from ngramdb.options import KNESER_NEY, METHOD, K
@@ -27,6 +27,7 @@ def predict(
     semantic: Semantic = False,
     semantic_model: SemanticModel = None,
     batch: inputs.Batch = None,
+    mix: Mix = None,
     store: StorePath = None,
     json: Json = False,
     **given: Any,
@@ -35,7 +36,7 @@ def predict(
 
     Example: ngramdb predict "i want to"
     """
-    opened = open_store(store, semantic, semantic_model)
+    opened = open_store(store, semantic, semantic_model, mix)
     _answer(opened.predict, given | {"semantic": semantic}, text, batch, json)
 
 
@@ -46,6 +47,7 @@ def complete(
     semantic: Semantic = False,
     semantic_model: SemanticModel = None,
     batch: inputs.Batch = None,
+    mix: Mix = None,
     store: StorePath = None,
     json: Json = False,
     **given: Any,
@@ -54,7 +56,7 @@ def complete(
 
     Example: ngramdb complete "i want to g"
     """
-    opened = open_store(store, semantic, semantic_model)
+    opened = open_store(store, semantic, semantic_model, mix)
     _answer(opened.complete, given | {"semantic": semantic}, text, batch, json)
 
 
@@ -64,6 +66,7 @@ def type_(
     semantic: Semantic = False,
     semantic_model: SemanticModel = None,
     learn: Annotated[bool, typer.Option("--learn", help="Learn each line that you finish.")] = False,
+    mix: Mix = None,
     store: StorePath = None,
     **given: Any,
 ) -> None:
@@ -73,7 +76,7 @@ def type_(
     from ngramdb.cli.prompt import Prompt
     from ngramdb.text.editing import Caret, Edit, edits
 
-    opened = open_store(store, semantic, semantic_model)
+    opened = open_store(store, semantic, semantic_model, mix)
 
     def complete_text(text: str) -> list[Suggestion]:
         return opened.complete(text, semantic=semantic, **given)
@@ -126,6 +129,7 @@ def print_suggestions(suggestions: Sequence[Suggestion], method: str) -> None:
         output.say("No word to suggest.")
         return
     top = max(each.score for each in suggestions) or 1
+    is_mixed = any(each.store for each in suggestions)
     numbers = ("score", "C(s·w)", "C(s)", "ratio")
     rows = (
         [
@@ -136,10 +140,15 @@ def print_suggestions(suggestions: Sequence[Suggestion], method: str) -> None:
             f"{each.count:,}",
             f"{each.context_count:,}",
             f"{each.ratio:.4f}",
+            *[each.store] * is_mixed,
             each.context,
         ]
         for each in suggestions
     )
-    output.print_table(("word", "", *numbers, "context s"), rows, right=numbers)
-    hint = " To rank by the ratio C(s·w)/C(s), use --method mle." if method == KNESER_NEY else ""
+    output.print_table(("word", "", *numbers, *["store"] * is_mixed, "context s"), rows, right=numbers)
+    hint = (
+        " To rank by the ratio C(s·w)/C(s), use --method mle."
+        if method == KNESER_NEY and not is_mixed
+        else ""
+    )
     output.say(f"Ranked by {method}.{hint}")

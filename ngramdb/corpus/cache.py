@@ -86,8 +86,8 @@ class StoredText:
     ) -> dict[str, Any]:
         return search(self.corpus(memory), pattern, k, source, sort, context, marks)
 
-    def entries(self, allowed: AllowedForms, text: str, k: int) -> list[Suggestion]:
-        return complete(self.corpus(), allowed, text, k)
+    def entries(self, allowed: AllowedForms, text: str, k: int, store: str) -> list[Suggestion]:
+        return complete(self.corpus(), allowed, text, k, store)
 
 
 def find(files: Files, stamp: Stamp) -> Corpus | None:

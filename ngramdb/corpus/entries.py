@@ -23,7 +23,8 @@ _JOINED = 6
 _REMEMBERED = 50_000
 
 
-def complete(corpus: Corpus, allowed: AllowedForms, text: str, k: int) -> list[Suggestion]:
+def complete(corpus: Corpus, allowed: AllowedForms, text: str, k: int, store: str) -> list[Suggestion]:
+    """`store` is the name that the suggestions give."""
     typed = text.rpartition("\n")[2]
     if len(typed) > MAX_ENTRY * MAX_TOKEN:
         return []
@@ -48,7 +49,9 @@ def complete(corpus: Corpus, allowed: AllowedForms, text: str, k: int) -> list[S
             words = shown[entry] = _written(corpus, allowed, entry)
         if words:
             count = corpus.entries.count(entry, entry + 1)
-            found.append(Suggestion(words, count / total, "", count, total, count / total, typed, "entry"))
+            found.append(
+                Suggestion(words, count / total, "", count, total, count / total, typed, "entry", store)
+            )
         else:
             hidden += 1
     return found

@@ -8,7 +8,7 @@ from ngramdb.evaluation import accuracy, heldout, likelihood, targets
 from ngramdb.evaluation.accuracy import Suggest, Trials
 from ngramdb.evaluation.likelihood import Likelihood
 from ngramdb.evaluation.targets import Sample
-from ngramdb.index.index import Index
+from ngramdb.index import mixture
 from ngramdb.jobs.workers import Workers
 from ngramdb.text.tokenisers import Tokeniser
 
@@ -17,7 +17,7 @@ from ngramdb.text.tokenisers import Tokeniser
 class Model:
     """What is under test. With no `complete`, keys are not counted; with no `k`, only top-1 and top-3."""
 
-    index: Index
+    index: mixture.Model
     method: str
     predict: Suggest
     complete: Suggest | None = None

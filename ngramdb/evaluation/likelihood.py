@@ -11,7 +11,7 @@ from ngramdb.arrays import Array
 from ngramdb.evaluation import heldout
 from ngramdb.evaluation.intervals import Ratio
 from ngramdb.evaluation.score import finite, perplexity
-from ngramdb.index.index import Index
+from ngramdb.index.mixture import Model
 from ngramdb.ingest.sample import STRETCH
 from ngramdb.jobs.workers import Workers
 
@@ -45,7 +45,7 @@ class Likelihood:
         return figures
 
 
-def measure(index: Index, text: heldout.Text, method: str, workers: Workers) -> Likelihood:
+def measure(index: Model, text: heldout.Text, method: str, workers: Workers) -> Likelihood:
     total = Likelihood()
     reach = max(index.order - 1, 1)
     history = np.empty(0, np.intp)
@@ -61,13 +61,13 @@ def measure(index: Index, text: heldout.Text, method: str, workers: Workers) -> 
     return total
 
 
-def _word_ids(index: Index, forms: pa.Array) -> Array:
+def _word_ids(index: Model, forms: pa.Array) -> Array:
     """The first form stands between records."""
     words = map(index.reader.fold, forms[1:].to_pylist())
     return np.array([index.vocabulary.end, *map(index.vocabulary.id, words)], np.int64)
 
 
-def _scores(index: Index, method: str, words: Array) -> tuple[Array, Array]:
+def _scores(index: Model, method: str, words: Array) -> tuple[Array, Array]:
     """The log probability and the order of each word. An end marker also starts the next record."""
     starts = np.flatnonzero(words == index.vocabulary.end) + 1
     ids = np.insert(words, starts, index.vocabulary.start)
@@ -77,7 +77,7 @@ def _scores(index: Index, method: str, words: Array) -> tuple[Array, Array]:
     return logs[scored], orders[scored]
 
 
-def _measure_chunk(index: Index, method: str, words: Array, reach: int, first: int) -> Likelihood:
+def _measure_chunk(index: Model, method: str, words: Array, reach: int, first: int) -> Likelihood:
     before = min(first, reach)
     words = words[first - before : first + CHUNK]
     logs, orders = (each[before:] for each in _scores(index, method, words))

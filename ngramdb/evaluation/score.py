@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ngramdb.index.index import Index
+from ngramdb.index.mixture import Model
 from ngramdb.kernel.buffers import floats, integers
 from ngramdb.options import STUPID_BACKOFF
 from ngramdb.text.markers import BREAK, END
@@ -20,7 +20,7 @@ def finite(value: float) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def score(index: Index, text: str, method: str, start: bool, end: bool) -> dict[str, Any]:
+def score(index: Model, text: str, method: str, start: bool, end: bool) -> dict[str, Any]:
     """Each line that holds a token is a record. A text with no token is one empty record."""
     tokeniser, vocabulary = index.tokeniser, index.vocabulary
     words: list[str | None] = []  # None stands before each record
@@ -49,7 +49,7 @@ def score(index: Index, text: str, method: str, start: bool, end: bool) -> dict[
 
 
 def score_lines(
-    index: Index, lines: Iterable[str], method: str, start: bool, end: bool
+    index: Model, lines: Iterable[str], method: str, start: bool, end: bool
 ) -> Iterator[dict[str, Any]]:
     """Each line's totals, as it arrives."""
     scorer = index.scorer(method)

@@ -1,7 +1,7 @@
 """The generation loop. It takes a batch of texts a token at a time, so their lookups run side by side."""
 
 from ngramdb.errors import NgramdbError, UsageError
-from ngramdb.generation.containing import MOST_FAILURES, Containing, Predecessors
+from ngramdb.generation.containing import MOST_FAILURES, Containing, MixedPredecessors, Predecessors
 from ngramdb.generation.draft import Draft
 from ngramdb.generation.lexicon import Lexicon
 from ngramdb.generation.novelty import Novelty, Text, novelty_for
@@ -18,9 +18,10 @@ from ngramdb.generation.traits import (
     SPACE,
     count_words,
 )
-from ngramdb.index.index import Index
+from ngramdb.index.mixture import Mixture, Model
 from ngramdb.kernel.buffers import integers
 from ngramdb.kernel.lanes import Lanes
+from ngramdb.kernel.mixed_sampling import MixedSampler
 from ngramdb.kernel.sampling import BATCH, Sampler
 from ngramdb.model.allowed import AllowedForms
 from ngramdb.text.tokenisers import MAX_TOKEN
@@ -37,10 +38,12 @@ _REDRAWING = 3_000
 class Chain:
     """For one thread. It serves call after call, so that its tables and what it knows of words are kept."""
 
-    def __init__(self, index: Index, allowed: AllowedForms, method: str, corpus: Text | None) -> None:
+    def __init__(self, index: Model, allowed: AllowedForms, method: str, corpus: Text | None) -> None:
         self.corpus = corpus
-        self.index, self.trie, self.lexicon = index, index.trie, Lexicon(index, allowed)
-        self.sampler, self.prompt = Sampler(index.distribution(method)), Prompt("", index, self.lexicon)
+        self.index, self.lexicon = index, Lexicon(index, allowed)
+        #: Mixed stores have no one trie, so their sampler looks each context up by itself.
+        self.trie = None if isinstance(index, Mixture) else index.trie
+        self.sampler, self.prompt = _sampler(index, method), Prompt("", index, self.lexicon)
         self.drafts: list[Draft] = []
         self.nodes, self.words, self.found = integers(BATCH), integers(BATCH), integers(BATCH)
         self.lanes = Lanes()
@@ -88,10 +91,10 @@ class Chain:
         return True
 
     def _configure(self, options: Options) -> None:
-        order = options.order or self.trie.order
-        if order > self.trie.order:
+        order = options.order or self.lexicon.order
+        if order > self.lexicon.order:
             raise UsageError(
-                f"order cannot be {order}, as this store's is {self.trie.order}; "
+                f"order cannot be {order}, as this store's is {self.lexicon.order}; "
                 f"ask for less, or ingest again with --order {order}"
             )
         self.depth, self.is_one_sentence = order - 1, options.length is None
@@ -101,7 +104,7 @@ class Chain:
         if shape != self.shape:
             self.shape = shape
             self.sampler.reshape(shape[0], shape[1], shape[2])
-        is_novel = options.novel and (self.corpus or self.trie.order > 1)  # 1-grams alone show no run
+        is_novel = options.novel and (self.corpus or self.lexicon.order > 1)  # 1-grams alone show no run
         self.novelty = novelty_for(self.index, self.corpus) if is_novel else None
         self.containing = self._containing(options.containing) if options.containing else None
         self.options = options
@@ -117,7 +120,10 @@ class Chain:
 
     def _containing(self, phrase: str) -> Containing:
         if self.predecessors is None:
-            self.predecessors = Predecessors(self.index)
+            index = self.index
+            self.predecessors = (
+                MixedPredecessors(index) if isinstance(index, Mixture) else Predecessors(index)
+            )
         containing = Containing(phrase, self.index, self.lexicon, self.sampler, self.predecessors)
         if len(containing.phrase) > self.limit:
             raise UsageError(
@@ -146,6 +152,8 @@ class Chain:
 
     def _locate(self, draft: Draft) -> int:
         """Look up a draft's context afresh."""
+        if self.trie is None:
+            return -1
         for depth in range(1, self.depth + 1):
             draft.contexts[depth] = -1
         for at in range(max(0, draft.size - self.depth), draft.size):
@@ -155,6 +163,8 @@ class Chain:
 
     def _move_on(self) -> None:
         """Extend each draft's context by its new word."""
+        if self.trie is None:
+            return
         for depth in range(self.depth, 0, -1):
             for lane in range(self.active):
                 draft = self.drafts[lane]
@@ -254,7 +264,7 @@ class Chain:
     def _novel(self, draft: Draft, novelty: Novelty, word: int) -> int:
         """The word drawn, or one that leaves the corpus in its place."""
         room = novelty.longest - novelty.run(draft.tail(TAIL))
-        depth = min(self.depth, self.trie.order - 2)
+        depth = min(self.depth, self.lexicon.order - 2)
         if room > _WARNING or (room > 0 and (self.lexicon.traits(word) & MARK or not depth)):
             return word
         # A mark is no way out of a copied run, as the words around it would still be a copy.
@@ -300,3 +310,10 @@ class Chain:
             remedy = "give --length, which goes on past a sentence" if self.is_one_sentence else "--length"
             raise NgramdbError(f"no text that was drawn meets {asked}; change the bounds, or {remedy}")
         return self._begin(draft, 0)
+
+
+def _sampler(index: Model, method: str) -> Sampler:
+    if not isinstance(index, Mixture):
+        return Sampler(index.distribution(method))
+    parts = [(part.index.distribution(method), part.ids, share) for part, share in index.weighed_parts()]
+    return MixedSampler(parts, index.vocabulary.start)

@@ -9,7 +9,6 @@ from ngramdb.kernel.trie cimport Trie
 
 cdef int64_t BLOCKED, BOUNDARY, ENDING, LETTER, MARK, NUMBER, SPACE
 
-@cython.final
 cdef class Predecessors:
     cdef Trie trie
     cdef Lanes lanes
@@ -18,9 +17,16 @@ cdef class Predecessors:
     cdef dict found
     cdef int64_t remembered
 
+    cdef tuple counted(self, tuple gram)
     @cython.locals(last=int64_t, size=int64_t, words=int64_t[::1], nodes=int64_t[::1])
     @cython.locals(kept=int64_t[::1], longer=int64_t[::1])
     cdef tuple before(self, tuple gram)
+
+cdef class MixedPredecessors(Predecessors):
+    cdef list parts
+
+    @cython.locals(predecessors=Predecessors)
+    cdef tuple counted(self, tuple gram)
 
 cdef class Containing(Walker):
     cdef Lexicon lexicon

@@ -19,6 +19,7 @@ from ngramdb.generation.traits import (
     piece_ends_sentence,
 )
 from ngramdb.index.index import Index
+from ngramdb.index.mixture import Mixture, Model
 from ngramdb.kernel.buffers import integers, small_integers
 from ngramdb.kernel.lanes import Lanes
 from ngramdb.kernel.sampling import Sampler, Walker
@@ -51,6 +52,15 @@ class Predecessors:
         self.found: dict[tuple[int, ...], tuple[memoryview, memoryview]] = {}
         self.remembered = 0
 
+    def counted(self, gram: tuple[int, ...]) -> tuple[int, list[int], list[float]]:
+        """A number that no other n-gram of its length has, the words seen before it, and how often."""
+        words, nodes = self.before(gram)
+        return (
+            self.trie.find(gram),
+            list(words),
+            [self.trie.value(len(gram) + 1, node, False) for node in nodes],
+        )
+
     def before(self, gram: tuple[int, ...]) -> tuple["memoryview[int]", "memoryview[int]"]:
         """The words seen before an n-gram, and the nodes of the longer n-grams that they make."""
         if gram in self.found:
@@ -76,13 +86,34 @@ class Predecessors:
         return self.found[gram]
 
 
+class MixedPredecessors(Predecessors):
+    """Each store that has seen a word before an n-gram divides its share among such words."""
+
+    def __init__(self, mixture: Mixture) -> None:
+        self.parts = [(Predecessors(part.index), part.ids, share) for part, share in mixture.weighed_parts()]
+
+    def counted(self, gram: tuple[int, ...]) -> tuple[int, list[int], list[float]]:
+        number, weights = -1, dict[int, float]()
+        for at in range(len(self.parts)):
+            predecessors, ids, share = self.parts[at]
+            own = tuple(ids.own_ids(list(gram)))
+            if min(own) >= 0 and len(own) < predecessors.trie.order:
+                node, words, counts = predecessors.counted(own)
+                number, total = node * len(self.parts) + at if node >= 0 else number, sum(counts)
+                for word, count in zip(words, counts, strict=True):
+                    weights[ids.joint(word)] = weights.get(ids.joint(word), 0.0) + share * count / max(
+                        total, 1
+                    )
+        return number, list(weights), list(weights.values())
+
+
 def _first(numbers: "memoryview[int]", size: int) -> "memoryview[int]":
     return memoryview(bytearray(memoryview(numbers)[:size])).cast("q")
 
 
 class Containing(Walker):
     def __init__(
-        self, phrase: str, index: Index, lexicon: Lexicon, sampler: Sampler, predecessors: Predecessors
+        self, phrase: str, index: Model, lexicon: Lexicon, sampler: Sampler, predecessors: Predecessors
     ) -> None:
         Walker.__init__(self)
         self.lexicon, self.sampler, self.predecessors = lexicon, sampler, predecessors
@@ -134,7 +165,7 @@ class Containing(Walker):
             sizes = [size for size in sizes if size == len(grown) or self.lexicon.traits(grown[size]) & SPACE]
         for first in range(len(before) if draft.last & SPACE or not self.lexicon.spells else 0):
             for size in sizes:
-                if self.lexicon.trie.find([*before[first:], grown[size - 1]]) >= 0:
+                if self.lexicon.trie.count([*before[first:], grown[size - 1]]):
                     draft.given, draft.waiting = grown[:size], []
                     return True
         return draft.room() > len(self.phrase) and draft.size - draft.first < _BRIDGE
@@ -200,9 +231,8 @@ class Containing(Walker):
         self.departs = self.novelty is not None and self.novelty.run(ids) >= self.novelty.longest
         for depth in range(min(self.depth, len(ids)), 0, -1):
             gram = tuple(ids[len(ids) - depth :][::-1])
-            words, nodes = self.predecessors.before(gram)
-            counts: list[float] = [self.lexicon.trie.value(depth + 1, node, False) for node in nodes]
-            word = self.sampler.choose(self, depth, self.lexicon.trie.find(gram), list(words), counts)
+            number, words, counts = self.predecessors.counted(gram)
+            word = self.sampler.choose(self, depth, number, words, counts)
             if word >= 0:
                 return word
         return -1

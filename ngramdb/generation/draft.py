@@ -101,14 +101,14 @@ class Draft(Walker):
         return not (traits & GROUP and self._is_private(word))
 
     def _is_private(self, word: int) -> bool:
-        reach = max(REACH, self.lexicon.trie.order)
+        reach = max(REACH, self.lexicon.order)
         if self.lexicon.numbers.is_short([*self.tail(reach), word]):
             return False
         return self.lexicon.numbers.is_private(self._before(), self.lexicon.forms[word])
 
     def _before(self) -> list[str]:
         """Enough of the last words to hold a long number, or a blocked phrase."""
-        reach = max(REACH, self.lexicon.trie.order)
+        reach = max(REACH, self.lexicon.order)
         before = self.prompt.words[max(0, self.size - reach) :]
         for at in range(max(self.first, self.size - reach), self.size):
             before.append(self.lexicon.vocabulary.words.get(self.ids[at]))

@@ -2,7 +2,6 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t
 
 from ngramdb.kernel.capitals cimport Capitals
-from ngramdb.kernel.trie cimport Trie
 from ngramdb.kernel.vocabulary cimport Vocabulary
 from ngramdb.model.numbers cimport GroupedNumbers
 
@@ -14,14 +13,14 @@ cdef int64_t _REMEMBERED
 
 @cython.final
 cdef class Lexicon:
-    cdef Trie trie
+    cdef object trie
     cdef Vocabulary vocabulary
-    cdef Capitals capitals
+    cdef readonly Capitals capitals
     cdef GroupedNumbers numbers
     cdef object filter
     cdef readonly object traits_of
     cdef bint is_filtered, is_prose, spells
-    cdef int64_t space
+    cdef int64_t order, space
     cdef int32_t[::1] known
     cdef list forms
     cdef dict verdicts, openings

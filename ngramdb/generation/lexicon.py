@@ -20,9 +20,10 @@ from ngramdb.generation.traits import (
     of_word,
     piece_ends_sentence,
 )
-from ngramdb.index.index import Index
+from ngramdb.index.mixture import Model
 from ngramdb.kernel.buffers import small_integers
 from ngramdb.model.allowed import AllowedForms
+from ngramdb.model.mixed import capitals_of
 from ngramdb.text import private
 from ngramdb.text.markers import unescape
 from ngramdb.text.tokenisers import WORD
@@ -34,12 +35,13 @@ _REMEMBERED = 50_000
 class Lexicon:
     """For one thread. It fills as words are met, since a text meets few of them."""
 
-    def __init__(self, index: Index, allowed: AllowedForms) -> None:
-        self.trie, self.vocabulary, self.capitals = index.trie, index.vocabulary, index.capitals
+    def __init__(self, index: Model, allowed: AllowedForms) -> None:
+        self.trie, self.vocabulary, self.capitals = index.trie, index.vocabulary, capitals_of(index)
+        self.order = index.order
         self.filter, self.numbers = allowed.filter, allowed.numbers
         self.is_filtered = allowed.filter.level != "off"
         self.is_prose, self.spells = index.tokeniser.is_prose, not index.tokeniser.is_spaced
-        of_prose = partial(of_word, abbreviations=index.capitals.abbreviations)
+        of_prose = partial(of_word, abbreviations=self.capitals.abbreviations)
         self.traits_of = of_prose if self.is_prose else of_character if self.spells else of_piece
         self.space = self.vocabulary.id(" ")
         self.known, self.forms = small_integers(self.vocabulary.size), [""] * self.vocabulary.size
@@ -95,7 +97,7 @@ class Lexicon:
         form = self.forms[word] = unescape(self.vocabulary.form(word))
         traits = self.traits_of(form) if form else KNOWN | MARK
         if self.is_filtered and not self.spells:
-            if self.filter.hides(form, self.trie.value(1, word, False)):
+            if self.filter.hides(form, self.trie.count([word])):
                 traits |= BLOCKED
             if self.filter.ends_phrase(form):
                 traits |= ENDS_PHRASE

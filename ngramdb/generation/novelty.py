@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from ngramdb.index.index import Index
+from ngramdb.index.mixture import Mixture, Model
 from ngramdb.kernel.vocabulary import Vocabulary
 
 LONGEST_WORDS = 8
@@ -89,5 +90,31 @@ class ExactNovelty(Novelty):
         return self._text.has([known[word] for word in gram[:: self._step]])
 
 
-def novelty_for(index: Index, text: Text | None, *, backwards: bool = False) -> Novelty:
+class MixedNovelty(Novelty):
+    """A run must be new to each of the stores, whatever its share. The text is that of the first."""
+
+    def __init__(self, mixture: Mixture, text: Text | None, *, backwards: bool = False) -> None:
+        texts = [text] + [None] * (len(mixture.parts) - 1)
+        self._parts = [
+            (novelty_for(part.index, its_text, backwards=backwards), part.ids)
+            for part, its_text in zip(mixture.parts, texts, strict=True)
+            if its_text or part.index.order > 1
+        ]
+        self.longest = max(each.longest for each, _ in self._parts)
+        for each, _ in self._parts:
+            each.longest = self.longest
+
+    def run(self, ids: Sequence[int]) -> int:
+        return max(each.run(own.own_ids(list(ids))) for each, own in self._parts)
+
+    def departs(self, ids: Sequence[int], word: int) -> bool:
+        return all(each.departs(own.own_ids(list(ids)), own.own(word)) for each, own in self._parts)
+
+    def is_copy(self, sentence: Sequence[int]) -> bool:
+        return any(each.is_copy(own.own_ids(list(sentence))) for each, own in self._parts)
+
+
+def novelty_for(index: Model, text: Text | None, *, backwards: bool = False) -> Novelty:
+    if isinstance(index, Mixture):
+        return MixedNovelty(index, text, backwards=backwards)
     return ExactNovelty(index, text, backwards=backwards) if text else Novelty(index, backwards=backwards)

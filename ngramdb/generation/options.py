@@ -4,6 +4,7 @@ from dataclasses import make_dataclass
 from typing import Any, TypedDict
 
 from ngramdb.errors import UsageError
+from ngramdb.model.shares import Weights
 from ngramdb.options import find
 
 MAX_TOKENS = 50_000_000
@@ -28,6 +29,7 @@ class Keywords(TypedDict, total=False):
     min_words: int | None
     max_chars: int | None
     filter: str | None
+    weights: Weights | None
 
 
 #: The declaration of each keyword.

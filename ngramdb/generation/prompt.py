@@ -12,7 +12,7 @@ from ngramdb.generation.traits import (
     balanced,
     without_emoticon,
 )
-from ngramdb.index.index import Index
+from ngramdb.index.mixture import Model
 from ngramdb.text import prose
 from ngramdb.text.markers import BREAK
 from ngramdb.text.tokenisers import MAX_TOKEN, WORD
@@ -24,7 +24,7 @@ _LOOK_BACK = 4096
 
 
 class Prompt:
-    def __init__(self, text: str, index: Index, lexicon: Lexicon) -> None:
+    def __init__(self, text: str, index: Model, lexicon: Lexicon) -> None:
         self.text, line = text, text[-_LOOK_BACK:].rpartition("\n")[2]
         is_spaced = index.tokeniser.is_spaced
         # With no prompt, a first character is drawn by frequency.
@@ -46,7 +46,7 @@ class Prompt:
             self.traits |= LEANS_RIGHT
         as_prose = forms if index.tokeniser.is_prose else [BREAK, *WORD.split(line)]
         #: Whether a new sentence comes next.
-        self.is_finished = prose.at_sentence_start(as_prose, index.capitals.abbreviations)
+        self.is_finished = prose.at_sentence_start(as_prose, lexicon.capitals.abbreviations)
         #: The traits of a first token that would end an unfinished sentence with nothing added.
         self.unwanted = 0 if self.is_finished else BOUNDARY | MARK * (is_spaced and self.ids[-1] < 0)
         #: The word, or the number in groups, that the next characters would be part of.

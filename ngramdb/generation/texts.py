@@ -17,7 +17,9 @@ _AHEAD = 0.002
 class Writer:
     """For one thread. A text costs less in a batch, so a call that is repeated with no seed draws ahead."""
 
-    def __init__(self, chain: Chain) -> None:
+    def __init__(self, chain: Chain, shares: tuple[float, ...]) -> None:
+        #: Those of the chain's stores, if it mixes any.
+        self.shares = shares
         self.chain = chain
         self._call: object = None
         self._ahead: list[str] = []
@@ -48,8 +50,14 @@ def generate(predictor: Predictor, text: str, options: Options, level: str, corp
     """Each call borrows a writer, so threads may share a predictor. `novel` copies nothing of `corpus`."""
     key = Writer, options.method, level, options.novel
     writer = predictor.shared.derived.pop(key, None)
-    if not isinstance(writer, Writer) or writer.chain.corpus is not corpus:
-        writer = Writer(Chain(predictor.index, predictor.allowed(level), options.method, corpus))
+    if (
+        not isinstance(writer, Writer)
+        or writer.chain.corpus is not corpus
+        or writer.shares != predictor.shares
+    ):
+        writer = Writer(
+            Chain(predictor.model, predictor.allowed(level), options.method, corpus), predictor.shares
+        )
     texts = writer.texts(text, options)
     if (options.length or 0) <= _LONG:
         predictor.shared.derived[key] = writer

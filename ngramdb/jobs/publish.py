@@ -70,7 +70,7 @@ def publish(workspace: Workspace, index: Index, files: Files, stamp: Stamp, read
         raise NgramdbError(f"{files.store} changed during this write, which was dropped; run it again")
     for path in (workspace.store, workspace.index):
         readers.restrict(path)
-    for path in (files.weights, files.blocked):
+    for path in (files.weights, files.shares, files.blocked):
         with suppress(FileNotFoundError, PermissionError):  # another account's file is theirs to set
             readers.restrict(path)
     _discard_search_cache(files)

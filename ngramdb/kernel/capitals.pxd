@@ -3,7 +3,6 @@ from libc.stdint cimport int32_t, int64_t
 
 from ngramdb.kernel.vocabulary cimport Strings, Vocabulary, _hashed, _slot
 
-@cython.final
 cdef class Capitals:
     cdef Vocabulary vocabulary
     cdef Strings pairs

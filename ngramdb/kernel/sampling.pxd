@@ -17,6 +17,7 @@ cdef class Walker:
 
     cdef void start_stream(self, uint64_t seed, uint64_t number) noexcept
     cdef double random(self) noexcept
+    cdef list tail(self, int64_t count)
     cdef bint is_blocked(self, int64_t word) except -1
     cdef bint allows(self, int64_t word) except -1
 
@@ -25,7 +26,6 @@ cdef class _Likeliest(Search):
 
     cdef double weight(self, int64_t word) except -1
 
-@cython.final
 cdef class Sampler:
     cdef Distribution distribution
     cdef Trie trie
@@ -33,7 +33,7 @@ cdef class Sampler:
     cdef _Likeliest search
     cdef Tables tables
     cdef int64_t[64] depths, nodes, firsts, sizes
-    cdef int64_t top_k
+    cdef int64_t top_k, outcomes
     cdef double exponent, top_p
     cdef bint mixes_layers, cuts, is_listed
 
@@ -43,11 +43,13 @@ cdef class Sampler:
     cdef int64_t _proposal(self, Walker walker, int64_t depth, int64_t first, int64_t size) except -2
     cdef int64_t draw(self, Walker walker, int64_t longest, int64_t shortest) except -2
     @cython.locals(is_used=bint)
-    cdef bint _weigh(self, Walker walker, int64_t depth) noexcept
+    cdef bint _weigh(self, Walker walker, int64_t depth) except -1
     cdef int64_t choose(self, Walker walker, int64_t depth, int64_t node, list words, list counts) except -2
     cdef int64_t _draw(self, Walker walker, int64_t depth) except -2
     @cython.locals(word=int64_t)
     cdef int64_t _from_layers(self, Walker walker) except -2
+    cdef int64_t _followers(self, int64_t depth) except -1
+    cdef double _probability(self, int64_t word) except? -1
     cdef double _mass(self) except -1
     @cython.locals(word=int64_t)
     cdef int64_t _any_word(self, Walker walker) except -1

@@ -48,6 +48,10 @@ class Walker:
         self.state = (self.state + _STEP) & _MASK
         return _fraction(self.state)
 
+    def tail(self, count: int) -> list[int]:
+        """Its last words. Only mixed stores ask."""
+        raise NotImplementedError
+
     def is_blocked(self, word: int) -> bool:
         """Whether a word is refused in every context. It takes up no place in top-k or top-p."""
         raise NotImplementedError
@@ -68,6 +72,7 @@ class Sampler:
 
     def __init__(self, distribution: Distribution) -> None:
         self.distribution, self.trie = distribution, distribution.trie
+        self.outcomes = distribution.outcomes
         self.mixes_layers = distribution.interpolates or distribution.backs_off
         self.layers = [TrieLayer(distribution, depth) for depth in range(self.trie.order)]
         self.search = _Likeliest()
@@ -162,7 +167,7 @@ class Sampler:
 
     def _draw(self, walker: Walker, depth: int) -> int:
         table = self._shaped_table(walker, depth) if self.is_listed else -1
-        size = self.distribution.stop[depth] - self.distribution.first[depth]
+        size = self._followers(depth)
         for _ in range(min(size - 1, _REFUSALS) if self.distribution.is_mle and not self.cuts else _REFUSALS):
             if self.is_listed:
                 word = self.tables.draw(table, walker.random())
@@ -200,6 +205,12 @@ class Sampler:
                 return word
         return self._any_word(walker) if self.distribution.interpolates else -1
 
+    def _followers(self, depth: int) -> int:
+        return self.distribution.stop[depth] - self.distribution.first[depth]
+
+    def _probability(self, word: int) -> float:
+        return self.distribution.probability(word)
+
     def _mass(self) -> float:
         """The sum of every layer's terms, pruned ones included, and of what any word can get."""
         if not self.distribution.backs_off:
@@ -212,7 +223,7 @@ class Sampler:
         return mass
 
     def _any_word(self, walker: Walker) -> int:
-        return int(walker.random() * self.distribution.outcomes)
+        return int(walker.random() * self.outcomes)
 
     def _tempered(self, walker: Walker) -> int:
         """Rejection sampling, which spares the scoring of the vocabulary. A power of the probability
@@ -220,12 +231,12 @@ class Sampler:
         exponent, greatest = self.exponent, 0.0
         if exponent > 1:
             for word in self._likeliest(walker, 1):
-                greatest = self.distribution.probability(word)
-        even = (self._mass() if self.distribution.backs_off else 1.0) / self.distribution.outcomes
+                greatest = self._probability(word)
+        even = (self._mass() if self.distribution.backs_off else 1.0) / self.outcomes
         for _ in range(_TRIES if exponent < 1 or greatest > 0 else 0):
             word = self._from_layers(walker) if walker.random() < exponent else self._any_word(walker)
             if word >= 0:
-                probability = self.distribution.probability(word)
+                probability = self._probability(word)
                 if exponent > 1:
                     chance = min(probability / greatest, 1.0) ** (exponent - 1)
                 else:
@@ -246,7 +257,7 @@ class Sampler:
 
     def _all(self) -> list[int]:
         if not self.distribution.is_mle:
-            return list(range(self.distribution.outcomes))
+            return list(range(self.outcomes))
         depth = self.distribution.longest
         first, stop = self.distribution.first[depth], self.distribution.stop[depth]
         return [self.trie.word(depth + 1, node) for node in range(first, stop)]
@@ -257,9 +268,9 @@ class Sampler:
             if self.distribution.has_layer(depth):
                 self.search.layers.append(self.layers[depth])
         self.search.begin(k)
-        self.search.among(0, self.distribution.outcomes)
+        self.search.among(0, self.outcomes)
         words = [self.search.words[at] for at in range(self.search.size)]
-        for word in range(0 if self.distribution.is_mle else self.distribution.outcomes):
+        for word in range(0 if self.distribution.is_mle else self.outcomes):
             if len(words) == k:  # the words of no layer tie
                 break
             if word not in words and not walker.is_blocked(word):
@@ -267,7 +278,7 @@ class Sampler:
         return words
 
     def _probabilities(self, words: list[int]) -> list[float]:
-        return [self.distribution.probability(word) for word in words]
+        return [self._probability(word) for word in words]
 
     def _shaped_table(self, walker: Walker, depth: int) -> int:
         key = _key(_SHAPED, depth, walker.contexts[depth])

@@ -9,9 +9,8 @@ from ngramdb.kernel.trie cimport Trie
 cdef int64_t _WINDOW, LANES
 cdef double _NEVER
 
-@cython.final
 cdef class Scorer:
-    cdef Distribution distribution
+    cdef readonly Distribution distribution
     cdef Trie trie
     cdef Reader reader
     cdef Ids ids

@@ -22,6 +22,8 @@ class Watch:
     def __init__(self, folder: Path | None, paths: Sequence[Path]) -> None:
         """A file that is missing from the folder is looked for only when the folder itself has changed."""
         self.folder, self.folder_time = -1, -1
+        #: A further watch, whose changes count as this one's.
+        self.also: Watch | None = None
         if folder:
             with suppress(OSError):
                 self.folder = os.open(folder, os.O_RDONLY)
@@ -55,6 +57,8 @@ class Watch:
             inode, size, time = _look(self.files[at])
             if inode != self.seen[3 * at] or size != self.seen[3 * at + 1] or time != self.seen[3 * at + 2]:
                 return True
+        if self.also is not None and self.also.changed():
+            return True
         if not self.missing:
             return False
         time = _look(self.folder)[2]

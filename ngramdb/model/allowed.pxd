@@ -1,7 +1,6 @@
 cimport cython
 from libc.stdint cimport int64_t, uint8_t
 
-from ngramdb.kernel.trie cimport Trie
 from ngramdb.kernel.vocabulary cimport Vocabulary
 from ngramdb.model.learned cimport Learned
 
@@ -9,7 +8,7 @@ cdef int _UNKNOWN, _NEVER, _PRIVATE, _DEPENDS, _ALWAYS
 
 @cython.final
 cdef class AllowedForms:
-    cdef Trie trie
+    cdef object trie
     cdef Vocabulary vocabulary
     cdef bint is_prose, is_spaced
     cdef readonly object filter, numbers, dictionary

@@ -2,9 +2,9 @@
 
 from collections.abc import Set
 
-from ngramdb.index.index import Index
+from ngramdb.index.mixture import Mixture, Model
 from ngramdb.model.learned import Learned
-from ngramdb.model.numbers import GroupedNumbers
+from ngramdb.model.numbers import GroupedNumbers, MixedNumbers
 from ngramdb.text import private
 from ngramdb.text.filter import WordFilter, key
 from ngramdb.text.markers import unescape
@@ -20,12 +20,17 @@ _ALWAYS = 4
 class AllowedForms:
     """A word is judged when it is first met. Nothing learned is kept, so threads and profiles share one."""
 
-    def __init__(self, index: Index, word_filter: WordFilter, dictionary: Set[str] | None) -> None:
+    def __init__(self, index: Model, word_filter: WordFilter, dictionary: Set[str] | None) -> None:
         """`dictionary` has the only words that may be offered, as the filter's lists spell them."""
         self.dictionary = dictionary
         self.trie, self.vocabulary = index.trie, index.vocabulary
         self.is_prose, self.is_spaced = index.tokeniser.is_prose, index.tokeniser.is_spaced
-        self.filter, self.numbers = word_filter, GroupedNumbers(index, word_filter)
+        self.filter = word_filter
+        self.numbers = (
+            MixedNumbers(index, word_filter)
+            if isinstance(index, Mixture)
+            else GroupedNumbers(index, word_filter)
+        )
         self.verdicts = memoryview(bytearray(index.vocabulary.size))
         self.verdicts[index.vocabulary.start] = self.verdicts[index.vocabulary.end] = _NEVER
         self.forms: dict[int, str] = {}
@@ -70,7 +75,7 @@ class AllowedForms:
         if word >= len(self.verdicts):
             return self._judge(self.form(word, learned), 0)
         if self.verdicts[word] == _UNKNOWN:
-            self.verdicts[word] = self._judge(self.form(word, learned), self.trie.value(1, word, False))
+            self.verdicts[word] = self._judge(self.form(word, learned), self.trie.count([word]))
         return self.verdicts[word]
 
     def _judge(self, form: str, count: int) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from math import exp
 from operator import attrgetter
 
-from ngramdb.index.index import Index
+from ngramdb.index.mixture import Model
 from ngramdb.model.corrector import BEAM, Corrector
 from ngramdb.model.query import Query
 from ngramdb.model.suggestion import Suggestion
@@ -24,7 +24,7 @@ _SCORE = attrgetter("score")
 class Completion:
     """For one thread at a time."""
 
-    def __init__(self, index: Index, query: Query, make_default_query: Callable[[], Query]) -> None:
+    def __init__(self, index: Model, query: Query, make_default_query: Callable[[], Query]) -> None:
         self.vocabulary, self.reader = index.vocabulary, index.reader
         self.query, self.corrector = query, Corrector(index)
         #: A second query, by the default method, for the word after another. Made when first needed.
@@ -86,7 +86,7 @@ class Completion:
     def _second(self) -> Query:
         if self.second is None:
             self.second = self.make_second()
-        self.second.use(self.query.learned)
+        self.second.use(self.query.learned, self.query.shares)
         return self.second
 
     def _default_corrections(self, k: int) -> list[Suggestion]:

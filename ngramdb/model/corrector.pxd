@@ -1,5 +1,6 @@
 from libc.stdint cimport int64_t
 
+from ngramdb.kernel.joining cimport IdMap
 from ngramdb.kernel.spelling cimport EditSearch, Spellings
 from ngramdb.model.query cimport Query
 
@@ -7,7 +8,8 @@ cdef int64_t _NONE_UP_TO, _ONE_UP_TO, _TWO_UP_TO, _CONTEXT_GAIN, _LESS_EACH_EDIT
 cdef double _LEAST
 
 cdef class Corrector(EditSearch):
-    cdef Spellings stored
+    cdef list stored
+    cdef IdMap ids
     cdef Query query
     cdef double threshold
     cdef int64_t unfinished_cost, relief, gain

@@ -2,8 +2,9 @@
 
 import cython
 
-from ngramdb.index.index import Index
-from ngramdb.kernel.spelling import EditSearch
+from ngramdb.index.mixture import Mixture, Model
+from ngramdb.kernel.joining import IdMap
+from ngramdb.kernel.spelling import EditSearch, Spellings
 from ngramdb.model.query import Query
 
 if cython.compiled:
@@ -29,9 +30,16 @@ CORRECTION = 1
 class Corrector(EditSearch):
     """For one thread at a time."""
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Model) -> None:
         EditSearch.__init__(self)
-        self.stored, self.unfinished_cost = index.spellings, self.unfinished
+        #: Each store's spellings and, if stores are mixed, its ids. `ids` are those being searched.
+        self.stored: list[tuple[Spellings, IdMap | None]] = (
+            [(part.index.spellings, part.ids) for part in index.parts]
+            if isinstance(index, Mixture)
+            else [(index.spellings, None)]
+        )
+        self.ids: IdMap | None = None
+        self.unfinished_cost = self.unfinished
         self.threshold, self.relief, self.gain = 0.0, 0, 0
 
     def correct(self, query: Query, typed: str) -> None:
@@ -48,14 +56,17 @@ class Corrector(EditSearch):
         for edits in range(2 if length <= _ONE_UP_TO else 3 if length <= _TWO_UP_TO else 4):
             self.threshold, self.gain = 0.0, _CONTEXT_GAIN - _LESS_EACH_EDIT * max(edits - 1, 0)
             self._set_limit()
-            self.search(self.stored, edits)
+            for spellings, ids in self.stored:
+                self.ids = ids
+                self.search(spellings, edits)
+            self.ids = None
             if query.personal:
                 self.search(query.learned.spellings.spellings, edits)
         query.tag, query.chance = 0, 1.0
 
     def found(self, word: int, cost: int) -> None:
         self.query.chance = exp((self.relief - cost) / 10)
-        self.query.consider(word)
+        self.query.consider(word if self.ids is None else self.ids.joint(word))
         self._set_limit()
 
     def _set_limit(self) -> None:

@@ -1,6 +1,6 @@
 """The personal model: the counts of the learned phrases, and the words in them that the store lacks."""
 
-from ngramdb.index.index import Index
+from ngramdb.index.mixture import Model
 from ngramdb.kernel.learned import Counts
 from ngramdb.kernel.spelling import SpellingsBuilder
 from ngramdb.text import prose
@@ -12,7 +12,7 @@ _RARITY = 80
 
 
 class Learned:
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Model) -> None:
         self.vocabulary, self.reader, self.tokeniser = index.vocabulary, index.reader, index.tokeniser
         self.counts = Counts(index.order)
         #: The words that the store lacks are numbered after its own.

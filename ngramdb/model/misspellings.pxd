@@ -22,8 +22,8 @@ cdef class Misspellings(EditSearch):
     cdef int64_t total, most_count, word, count, best, cost
 
     cpdef tuple of_word(self, int64_t word)
-    @cython.locals(is_name=bint)
     cpdef tuple of_spelling(self, str spelling, int64_t word)
+    cdef tuple judged(self, str spelling, int64_t word, bint is_name)
     cdef found(self, int64_t word, int64_t cost)
     cdef int64_t _rarity(self, int64_t count) except? -1
     @cython.locals(evidence=double, node=int64_t)

@@ -56,11 +56,13 @@ class Misspellings(EditSearch):
 
     def of_spelling(self, spelling: str, word: int) -> tuple[int, int] | None:
         """`word` is its id, or -1."""
+        return self.judged(spelling, word, word >= 0 and self.learned.form(word) != spelling)
+
+    def judged(self, spelling: str, word: int, is_name: bool) -> tuple[int, int] | None:
         count = self.trie.value(1, word, False) if 0 <= word < self.trie.sizes[1] else 0
         if len(spelling) < _SHORTEST or not spelling.isalpha():
             return None
         # Profiles share the verdicts, so the key holds all that learned text adds to one.
-        is_name = word >= 0 and self.learned.form(word) != spelling
         key = spelling if word < 0 else f"{spelling}?" if is_name else f"{spelling}."
         if key in self.verdicts.meant:
             return self.verdicts.meant[key]

@@ -6,7 +6,6 @@ from ngramdb.kernel.vocabulary cimport Vocabulary
 
 cdef int64_t _MOST_FOLLOWERS, _FEW_FOLLOWERS
 
-@cython.final
 cdef class GroupedNumbers:
     cdef object filter
     cdef Trie trie
@@ -26,3 +25,9 @@ cdef class GroupedNumbers:
     @cython.locals(trie=Trie, first=int64_t, digits=int64_t, stop=int64_t, word=int64_t)
     cdef dict _find_usual_before(self)
     cdef bint _is_usual(self, int64_t n, int64_t node) except -1
+
+cdef class MixedNumbers(GroupedNumbers):
+    cdef list parts
+
+    @cython.locals(numbers=GroupedNumbers)
+    cdef bint is_short(self, list ids) except -1

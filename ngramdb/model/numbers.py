@@ -5,6 +5,7 @@ make a private number with it.
 """
 
 from ngramdb.index.index import Index
+from ngramdb.index.mixture import Mixture
 from ngramdb.text import private
 from ngramdb.text.filter import WordFilter
 
@@ -138,3 +139,19 @@ class GroupedNumbers:
     def _is_usual(self, n: int, node: int) -> bool:
         """Whether an n-gram accounts for half of its last word's count."""
         return 2 * self.trie.value(n, node, False) >= self.trie.value(1, self.trie.word(n, node), False)
+
+
+class MixedNumbers(GroupedNumbers):
+    """A number is private if any of the stores shows it to be, whatever that store's share."""
+
+    def __init__(self, mixture: Mixture, word_filter: WordFilter) -> None:
+        self.parts = [(GroupedNumbers(part.index, word_filter), part.ids) for part in mixture.parts]
+
+    def is_private(self, before: list[str], form: str) -> bool:
+        return any(numbers.is_private(before, form) for numbers, _ in self.parts)
+
+    def is_short(self, ids: list[int]) -> bool:
+        for numbers, own in self.parts:  # noqa: SIM110 - a compiled method can hold no generator
+            if not numbers.is_short(own.own_ids(ids)):
+                return False
+        return True

@@ -1,6 +1,7 @@
 """The phrase that saves the most keystrokes on average."""
 
 import heapq
+from collections.abc import Mapping
 from dataclasses import replace
 
 from ngramdb.model.query import Query
@@ -15,10 +16,13 @@ _STARTS, _BRANCHES, _TRIED = 3, 2, 16
 _DISCOUNT = 0.25
 
 
-def best_phrase(query: Query, text: str, suggestions: list[Suggestion], capitals: bool) -> list[Suggestion]:
-    """A suggestion with further words, or nothing. `query` ranks by `mle`, and is moved about.
+def best_phrase(
+    queries: Mapping[str, Query], text: str, suggestions: list[Suggestion], capitals: bool
+) -> list[Suggestion]:
+    """A suggestion with further words, or nothing. A phrase's worth is its probability times the keys that
+    it spares. The likeliest are extended first.
 
-    A phrase's worth is its probability times the keys that it spares. The likeliest are extended first.
+    A phrase goes on in the `store` of its first word. `queries` has one for each, which ranks by `mle`.
     """
     waiting = [(-each.score, at, each.word, 1) for at, each in enumerate(suggestions[:_STARTS])]
     heapq.heapify(waiting)
@@ -28,6 +32,7 @@ def best_phrase(query: Query, text: str, suggestions: list[Suggestion], capitals
             break
         key, at, phrase, length = heapq.heappop(waiting)
         first = suggestions[at]
+        query = queries[first.store]
         before = text.removesuffix(first.replaces)
         query.move_to(
             _joined(query, before, phrase) if not first.replaces else before + phrase, False, capitals

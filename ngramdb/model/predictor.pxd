@@ -9,15 +9,16 @@ from ngramdb.model.query cimport Query
 
 @cython.final
 cdef class Shared:
-    cdef readonly object index
-    cdef object make_allowed, verdicts
-    cdef dict by_level, completions, scorers
+    cdef readonly object index, model, verdicts
+    cdef object make_allowed
+    cdef dict alone, by_level, completions, scorers
     cdef readonly dict derived
 
 @cython.final
 cdef class Predictor:
     cdef readonly Shared shared
     cdef readonly object index
+    cdef readonly tuple shares
     cdef readonly Learned learned
 
     cpdef AllowedForms allowed(self, str level)

@@ -5,7 +5,7 @@ from collections import OrderedDict
 from collections.abc import Callable
 
 from ngramdb.files import Files
-from ngramdb.index.index import Index
+from ngramdb.index.mixture import Model
 from ngramdb.kernel.watch import Watch
 from ngramdb.model.learned import Learned
 from ngramdb.personal import Personal
@@ -21,7 +21,7 @@ Learn = Callable[[Learned, list[tuple[str, bool]]], None]
 
 
 class Profile:
-    def __init__(self, personal: Personal, index: Index, learn: Learn) -> None:
+    def __init__(self, personal: Personal, index: Model, learn: Learn) -> None:
         self._personal, self._index, self._learn = personal, index, learn
         self._epoch = self._last_phrase = self.characters = 0
         #: The phrases that have been read, but are not in `learned` yet.
@@ -51,7 +51,7 @@ class Profile:
 class Profiles:
     """Those used most recently. Any other is read from its file again. Threads may share one."""
 
-    def __init__(self, files: Files, index: Index, learn: Learn, usual: str) -> None:
+    def __init__(self, files: Files, index: Model, learn: Learn, usual: str) -> None:
         """The `usual` profile is always kept."""
         self._files, self._index, self._learn, self._usual = files, index, learn, usual
         self._loaded: OrderedDict[str, Profile] = OrderedDict()

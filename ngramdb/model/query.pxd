@@ -14,7 +14,8 @@ from ngramdb.model.learned cimport Learned
 from ngramdb.model.misspellings cimport Misspellings
 
 cdef class Query(Search):
-    cdef Trie trie
+    cdef int64_t order
+    cdef tuple shares
     cdef Vocabulary vocabulary
     cdef Reader reader
     cdef readonly object tokeniser
@@ -32,11 +33,12 @@ cdef class Query(Search):
     cdef int64_t spelt_depth
 
     @cython.locals(layer=LearnedLayer)
-    cdef use(self, Learned learned)
+    cpdef use(self, Learned learned, tuple shares)
     cpdef move_to(self, str text, bint personal, bint capitals)
     cdef _add_to_context(self, str form)
     @cython.locals(layer=LearnedLayer)
     cdef _make_layers(self)
+    cdef _add_store_layers(self)
     cpdef begin_word(self, str typed, str replaces)
     cpdef int64_t id(self, str spelling) except -2
 
@@ -63,4 +65,6 @@ cdef class Query(Search):
     cpdef str usual_form(self, int64_t word)
     cpdef str written(self, str form, str typed)
     cpdef suggestion(self, int64_t word, str written, double score, str kind)
+    @cython.locals(trie=Trie)
+    cdef _with_evidence(self, Distribution distribution, int64_t word, str written, double score, str kind, str store)
     cdef str _spelt(self, int64_t depth)

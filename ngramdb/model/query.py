@@ -4,14 +4,17 @@ from math import exp
 from typing import Any
 
 from ngramdb.index.index import Index
+from ngramdb.index.mixture import Model
 from ngramdb.kernel.layers import TrieLayer
 from ngramdb.kernel.learned import LearnedLayer
 from ngramdb.kernel.search import Search
+from ngramdb.kernel.smoothing import Distribution
 from ngramdb.model.allowed import AllowedForms
 from ngramdb.model.learned import Learned
 from ngramdb.model.misspellings import Misspellings
 from ngramdb.model.numbers import REACH
 from ngramdb.model.suggestion import Suggestion
+from ngramdb.options import KNESER_NEY
 from ngramdb.text import prose, typos
 from ngramdb.text.plain import could_be, plain
 
@@ -27,22 +30,24 @@ class Query(Search):
     """One thread moves it from text to text."""
 
     def __init__(
-        self, index: Index, learned: Learned, allowed: AllowedForms, misspellings: Misspellings, method: str
+        self, index: Model, learned: Learned, allowed: AllowedForms, misspellings: Misspellings, method: str
     ) -> None:
         Search.__init__(self)
-        self.trie, self.vocabulary, self.reader = index.trie, index.vocabulary, index.reader
-        self.tokeniser, self.capitals_in_context = index.tokeniser, index.capitals
+        self.order, self.vocabulary, self.reader = index.order, index.vocabulary, index.reader
+        self.tokeniser, self.sums = index.tokeniser, method == KNESER_NEY
         self.learned, self.allowed, self.misspellings = learned, allowed, misspellings
-        self.distribution = index.distribution(method)
-        self.sums = self.distribution.interpolates
+        self.shares: tuple[float, ...] = ()
+        if isinstance(index, Index):  # a `MixedQuery` has these for each of its stores
+            self.capitals_in_context, self.distribution = index.capitals, index.distribution(method)
+            self.trie_layers = [TrieLayer(self.distribution, depth) for depth in range(index.order)]
         #: Whether misspellings are seen to when no word is being typed.
         self.mends = self.sums and index.tokeniser.is_prose and allowed.filter.level != "off"
-        self.trie_layers = [TrieLayer(self.distribution, depth) for depth in range(index.order)]
         self.learned_layers = [LearnedLayer(learned.counts, depth) for depth in range(index.order)]
         self.move_to("", False, True)
 
-    def use(self, learned: Learned) -> None:
-        """Take another profile's learned text, from the next move on."""
+    def use(self, learned: Learned, shares: tuple[float, ...]) -> None:
+        """Take another profile's learned text, and the shares of mixed stores, from the next move on."""
+        self.shares = shares
         if learned is not self.learned:
             self.learned = self.misspellings.learned = learned
             for layer in self.learned_layers:
@@ -50,7 +55,7 @@ class Query(Search):
 
     def move_to(self, text: str, personal: bool, capitals: bool) -> None:
         """Stand after whole words. A line break starts a new record."""
-        length = self.trie.order - 1
+        length = self.order - 1
         self.text, self.forms = text, self.reader.tail(text, max(length, 3))
         #: Whether learned text takes part, and whether the place decides a word's capitals.
         self.personal = personal and self.sums and self.learned.counts.size > 1
@@ -92,12 +97,16 @@ class Query(Search):
             if left < self.store_share:
                 own.append(layer)
             self.store_share = left
+        self.layers = []
+        self._add_store_layers()
+        self.layers += own
+
+    def _add_store_layers(self) -> None:
         self.distribution.move_to(self.ids, self.store_share)
-        self.floor, self.layers = self.distribution.floor, []
+        self.floor = self.distribution.floor
         for depth in range(self.distribution.longest, -1, -1):
             if self.distribution.has_layer(depth):
                 self.layers.append(self.trie_layers[depth])
-        self.layers += own
 
     def begin_word(self, typed: str, replaces: str) -> None:
         """Take the partly typed word, as the tokeniser spells it and as the text does."""
@@ -159,7 +168,7 @@ class Query(Search):
 
     def words_before(self) -> list[str]:
         """Enough of them to hold a long number, or a blocked phrase."""
-        return [self.reader.fold(form) for form in self.reader.tail(self.text, max(REACH, self.trie.order))]
+        return [self.reader.fold(form) for form in self.reader.tail(self.text, max(REACH, self.order))]
 
     def weight(self, word: int) -> float:
         if (self.marked and not could_be(self.learned.word(word), self.marked)) or not self.is_offered(word):
@@ -184,7 +193,8 @@ class Query(Search):
         if self.tag:
             return 0.0
         chance = exp(-(meant[1] + typos.COSTS["unfinished"] + 1) / 10)
-        return min(1.0, chance * (self.terms(meant[0]) + self.floor) / (self.terms(word) + self.floor))
+        right, wrong = chance * (self.terms(meant[0]) + self.floor), self.terms(word) + self.floor
+        return right / wrong if right < wrong else 1.0
 
     def found(self) -> list[int]:
         """The best words so far."""
@@ -197,9 +207,11 @@ class Query(Search):
         return terms
 
     def fill(self, words: "memoryview[int]", probabilities: "memoryview[Any]") -> None:
-        """The probability of each of many words."""
+        """The probability of each of many words. An unknown one is -1, and has the start marker's place."""
         for at in range(len(words)):
-            probabilities[at] = self.terms(words[at]) + self.floor
+            probabilities[at] = (
+                self.terms(words[at] if words[at] >= 0 else self.vocabulary.start) + self.floor
+            )
 
     # Suggestions
 
@@ -234,23 +246,28 @@ class Query(Search):
         return form if not typed or typed.islower() else prose.follow_capitals(form, typed)
 
     def suggestion(self, word: int, written: str, score: float, kind: str) -> Suggestion:
-        """A word with its evidence: the counts in the longest context where the store has seen it."""
-        depth, count = self.distribution.longest, 0
+        return self._with_evidence(self.distribution, word, written, score, kind, "")
+
+    def _with_evidence(
+        self, distribution: Distribution, word: int, written: str, score: float, kind: str, store: str
+    ) -> Suggestion:
+        """The evidence is the counts in the longest context where the store has seen the word."""
+        trie, depth, count = distribution.trie, distribution.longest, 0
         while depth >= 0:
-            count = self.trie.value(depth + 1, self.distribution.node(depth, word), False)
+            count = trie.value(depth + 1, distribution.node(depth, word), False)
             if count:
                 break
             depth -= 1
         if count:
-            total = self.trie.total(depth, self.distribution.stats[depth], False)
+            total = trie.total(depth, distribution.stats[depth], False)
             context, ratio = self._spelt(depth), count / max(total, 1)
         else:
-            total, context, ratio = self.trie.total_count(), "", 0.0
-        if self.distribution.is_mle:
+            total, context, ratio = trie.total_count(), "", 0.0
+        if distribution.is_mle:
             score = ratio
-        elif self.distribution.is_additive:
-            score = self.distribution.probability(word)
-        return Suggestion(written, score, context, count, total, ratio, self.replaces, kind)
+        elif distribution.is_additive:
+            score = distribution.probability(word)
+        return Suggestion(written, score, context, count, total, ratio, self.replaces, kind, store)
 
     def _spelt(self, depth: int) -> str:
         """The last words, as the `context` column has them. Most suggestions share the same ones."""

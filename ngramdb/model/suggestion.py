@@ -20,6 +20,8 @@ class Suggestion:
     replaces: str = ""
     #: `word`, `correction`, `phrase` or `entry`.
     kind: str = "word"
+    #: Where stores are mixed, the name of the one that the counts come from.
+    store: str = ""
 
     def as_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__slots__}

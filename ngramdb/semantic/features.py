@@ -28,7 +28,7 @@ class Field:
 
     def __init__(self, predictor: Predictor, lexicon: Lexicon, passage: Passage, tokens: Floats) -> None:
         self._lexicon, self._passage, self._tokens = lexicon, passage, tokens
-        self._vocabulary, tokeniser = predictor.index.vocabulary, predictor.index.tokeniser
+        self._vocabulary, tokeniser = predictor.shared.model.vocabulary, predictor.index.tokeniser
         self._query = query = predictor.query(KNESER_NEY, "off")
         query.move_to(passage.text, False, True)
         self._cases = np.array([[1], [1 if query.opens_sentence else _OTHER_CASE]], np.float32)

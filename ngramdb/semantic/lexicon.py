@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ngramdb.index.mixture import Mixture, Model
 from ngramdb.index.rows import unpack
 from ngramdb.model.predictor import Predictor
 from ngramdb.semantic.causal import CausalModel, Floats
@@ -35,9 +36,9 @@ class Words:
 
 class Lexicon:
     def __init__(self, predictor: Predictor, model: CausalModel) -> None:
-        self.index, self.model = predictor.index, model
-        self._counts = unpack(self.index, 1, 0, self.index.vocabulary.size)[1]
-        self._total = self.index.trie.total_count() + 1
+        self.index, self.model = predictor.shared.model, model
+        self._counts, total = _unigrams(self.index)
+        self._total = total + 1
         allowed, learned = predictor.allowed("off"), predictor.learned
         frequent = np.argsort(self._counts, kind="stable")[-COMMON:]
         ids = [word for word in sorted(frequent.tolist()) if allowed.is_always_offered(word, learned)]
@@ -58,3 +59,14 @@ class Lexicon:
             np.array([len(tokens) == 1 for tokens in spelt], bool).reshape(2, -1),
             np.log((counts + 0.5) / self._total).astype(np.float32),
         )
+
+
+def _unigrams(model: Model) -> tuple[NDArray[Any], int]:
+    """Each word's count, and their total. Mixed stores are each scaled to the size of the largest."""
+    if not isinstance(model, Mixture):
+        return unpack(model, 1, 0, model.vocabulary.size)[1], model.trie.total_count()
+    parts = [_unigrams(part.index) for part in model.parts]
+    counts, largest = np.zeros(model.vocabulary.size), max(total for _, total in parts)
+    for part, (own, total) in zip(model.parts, parts, strict=True):
+        counts[np.asarray(part.ids.joint_ids)] += own * (largest / max(total, 1))
+    return counts, largest * len(parts)

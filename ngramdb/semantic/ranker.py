@@ -64,14 +64,14 @@ class Ranker:
         self._lexicon: Lexicon | None = None
         self._stamp: Stamp | None = None
         self._weights = weights.SHIPPED
-        self._mixes: dict[Passage, Mix] = {}
+        self._mixes: dict[tuple[Passage, tuple[float, ...]], Mix] = {}
 
     def lexicon(self, predictor: Predictor) -> Lexicon:
         """Loads the model at the first call, and follows the store as it changes."""
         if not predictor.index.tokeniser.is_spaced:
             raise UsageError("semantic ranking needs a store of words, not characters; leave out --semantic")
         with self._lock:
-            if not self._lexicon or self._lexicon.index is not predictor.index:
+            if not self._lexicon or self._lexicon.index is not predictor.shared.model:
                 model = self._lexicon.model if self._lexicon else causal.load(self.name)
                 self._lexicon, self._mixes = Lexicon(predictor, model), {}
             return self._lexicon
@@ -81,11 +81,11 @@ class Ranker:
             lexicon = self.lexicon(predictor)
             if (stamp := stamp_of(str(self._files.weights))) != self._stamp:
                 self._weights, self._stamp, self._mixes = weights.read(self._files, self.name), stamp, {}
-            mix = self._mixes.pop(passage, None)
+            mix = self._mixes.pop((passage, predictor.shares), None)
             if not mix:
                 field = Field(predictor, lexicon, passage, lexicon.model.following(passage.calm))
                 mix = Mix(field, self._weights[field.stage])
-            self._mixes[passage] = mix
+            self._mixes[passage, predictor.shares] = mix
             if len(self._mixes) > _PLACES:
                 del self._mixes[next(iter(self._mixes))]
             return mix
@@ -139,7 +139,7 @@ class Ranker:
 
 def _candidates(predictor: Predictor, query: Query, mix: Mix, k: int) -> dict[str, tuple[int, str]]:
     """The words that may be among the best k, each with its id and form. One that only the text has is -1."""
-    matching = predictor.index.vocabulary.words.starting(query.prefix)
+    matching = predictor.shared.model.vocabulary.words.starting(query.prefix)
     common = islice(filter(query.is_offered, _common(mix, matching, k)), k)
     if query.typed:
         query.rank_matches(query.prefix, k + _SPARE)

@@ -2,11 +2,10 @@
 
 import json
 import math
-import os
 from pathlib import Path
 
 from ngramdb.errors import NgramdbError
-from ngramdb.files import Files, copy_access, sync
+from ngramdb.files import Files, write_beside
 
 #: docs/semantic.md says what each means. features.py computes them, in this order.
 FEATURES = (
@@ -41,19 +40,11 @@ def read(files: Files, model: str) -> Weights:
 
 
 def keep(files: Files, model: str, weights: Weights) -> None:
-    """Replace one model's weights. A reader sees the old file or the new."""
+    """Replace one model's weights."""
     kept = _kept(files.weights) | {model: weights}
-    draft = files.weights.with_name(f".{files.weights.name}.{os.getpid()}")
-    try:
-        draft.write_text(json.dumps({name: named(each) for name, each in kept.items()}, indent=2) + "\n")
-        copy_access(files.store, draft)
-        sync(draft)
-        draft.replace(files.weights)
-    except OSError as error:
-        draft.unlink(missing_ok=True)
-        raise NgramdbError(
-            f"cannot write {files.weights} ({error.strerror}); make the store's folder writable"
-        ) from error
+    write_beside(
+        files, files.weights, json.dumps({name: named(each) for name, each in kept.items()}, indent=2) + "\n"
+    )
 
 
 def _kept(path: Path) -> dict[str, Weights]:

@@ -14,6 +14,7 @@ from ngramdb.index import current
 from ngramdb.index.index import Index
 from ngramdb.loader import Loader
 from ngramdb.model.learned import Learned
+from ngramdb.options import MIX
 from ngramdb.service.failures import Refusal, log
 from ngramdb.service.worker import Worker
 
@@ -22,12 +23,23 @@ _AT_ONCE = 25_000
 
 
 class BackgroundLoader(Loader):
-    def __init__(self, files: Files, config: Config) -> None:
+    def __init__(self, files: Files, config: Config, mixer: "BackgroundLoader | None" = None) -> None:
+        """`mixer` is the loader of the store that this one is mixed into."""
+        #: This loader, and those of the stores that are mixed in.
+        self._family, self._mixer = [self], mixer
         super().__init__(files, config, None)
-        #: `current`, `rebuilding`, or `stale` when the store as it stands cannot be indexed.
-        self.status = "current"
+        self._status = "current"
         self._rebuilder: Worker | None = None
         self._learning = threading.Lock()
+
+    @property
+    def status(self) -> str:
+        """`current`, `rebuilding`, or `stale` when a store as it stands cannot be indexed."""
+        return max((each._status for each in self._family), key=("current", "rebuilding", "stale").index)
+
+    def _for_mixed(self, files: Files) -> Loader:
+        self._family.append(BackgroundLoader(files, self._config.without(MIX), self))
+        return self._family[-1]
 
     def close(self) -> None:
         with self._lock:
@@ -54,9 +66,9 @@ class BackgroundLoader(Loader):
     def _changed(self, old: Index) -> tuple[Stamp, Index]:
         stamp = self._files.stamp()
         if index := current.find(self._files, stamp):
-            self.status = "current"
+            self._status = "current"
             return stamp, index
-        self.status = "rebuilding"
+        self._status = "rebuilding"
         if not self._rebuilder:
             self._rebuilder = Worker(partial(Loader, self._files, self._config, None))
             threading.Thread(target=self._rebuild, args=(self._rebuilder, stamp), daemon=True).start()
@@ -74,7 +86,10 @@ class BackgroundLoader(Loader):
                 return
             self._rebuilder = None
             if failure and stamp == self._files.stamp():  # not tried again until the store changes
-                self.status = "stale"
+                self._status = "stale"
                 log.warning("still answering from the store as it was: %s", failure)
             else:
                 self._look_again()
+        if self._mixer:
+            with self._mixer._lock:
+                self._mixer._ready = None

@@ -113,7 +113,7 @@ class Engine:
         return facts if trusted else untrusted.public_info(facts)
 
     def health(self, trusted: bool) -> dict[str, Any]:
-        index = self.store.predictor().index
+        index = self.store.predictor().model
         return {
             "status": "ok",
             "index": self.store.loader.status,
@@ -121,5 +121,6 @@ class Engine:
             "tokens": index.tokeniser.name,
             "filter": self.store.level,
             "semantic": bool(self.settings.semantic),
+            "shares": self.store.shares(),
             "trusted": trusted,
         }

@@ -88,12 +88,16 @@ class OneOrMany(Options):
         return self
 
 
-def _field(option: Option) -> tuple[Any, Any]:
+def _field(option: Option, json: bool) -> tuple[Any, Any]:
     """The option's type and limits, as Pydantic takes them."""
     kind: Any = Literal[option.choices] if option.choices else option.type
     most = LIMITS.get(option.name, option.most)
     limits: dict[str, Any] = {}
-    if option.type is str:
+    if option.type is dict:
+        text = Annotated[str, Field(max_length=MAX_TEXT, examples=["news=0.7,blogs=0.3"])]
+        by_name = Annotated[dict[str, float], Field(max_length=options.MAX_MIXED + 1)]
+        kind = by_name | text if json else text
+    elif option.type is str:
         limits = {"max_length": most or MAX_TEXT}
     elif option.type in (int, float):
         limits = {"ge": option.least, "gt": option.above, "le": most}
@@ -108,7 +112,7 @@ def _request(method: Callable[..., Any], texts: type[Options], *, json: bool, na
     A query string holds only strings. JSON has types, so there a wrong one is refused.
     """
     offered = (each for each in options.of(method) if each.type is not Path and each is not options.MEMORY)
-    fields: dict[str, Any] = {each.name: _field(each) for each in offered}
+    fields: dict[str, Any] = {each.name: _field(each, json) for each in offered}
     name = (name or method.__name__.title()) + ("Body" if json else "Query")
     return create_model(name, __base__=texts, __cls_kwargs__={"strict": json}, **fields)
 
@@ -250,6 +254,7 @@ class Health(BaseModel):
     tokens: str
     filter: str = Field(description="The level for requests that name none.")
     semantic: bool = Field(description="Whether `semantic` may be asked for.")
+    shares: dict[str, float] = Field(description="Of the mixed stores, by the names that `weights` takes.")
     trusted: bool = Field(
         description="Whether this caller may search, and teach, erase and see learned text."
     )
