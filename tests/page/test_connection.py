@@ -63,6 +63,7 @@ def test_two_lines_attach_the_bar_on_a_named_site_and_another_is_told_the_remedy
         '<script>ngramdb.attach(document.querySelector("textarea"), {k: 2})</script>'
     )
     blank.goto(f"{site.url}/form")
+    expect(blank.locator(".ngramdb-bar")).to_be_attached()
     write(blank, "I want to ", "go")
     expect(offered(blank)).to_have_count(2)
     blank.keyboard.press("Tab")

@@ -49,6 +49,9 @@ async function whyUnreachable() {
     : "the service cannot be reached; check that ngramdb serve is running";
 }
 
+/** The service refuses half of a surrogate pair. */
+export const wellFormed = (text) => text.replace(/\p{Surrogate}/gu, "\ufffd");
+
 /** A BigInt is written as a number, with every digit. */
 function toJson(body) {
   const fields = Object.entries(body).filter(([, value]) => value !== undefined);

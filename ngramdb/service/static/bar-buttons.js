@@ -1,5 +1,5 @@
 // The row of buttons, and what a screen reader hears of it.
-import { drawEach, label, make, setText } from "./dom.js";
+import { drawEach, floatBelow, label, make, setText } from "./dom.js";
 import { shortcut } from "./bar-keys.js";
 
 const SPEAK_AFTER_MS = 600;
@@ -67,10 +67,7 @@ export class Buttons {
     if (!bar.isConnected) return;
     const { display, flexDirection } = getComputedStyle(bar.parentElement ?? bar);
     const floats = display.includes("grid") || (display.includes("flex") && flexDirection.startsWith("row"));
-    if (!bar.classList.toggle("ngramdb-floating", floats)) return;
-    Object.assign(bar.style, { left: "0", top: "0" });
-    const origin = bar.getBoundingClientRect(), field = this.#field.getBoundingClientRect();
-    Object.assign(bar.style, { left: `${field.left - origin.left}px`, top: `${field.bottom - origin.top}px` });
+    if (bar.classList.toggle("ngramdb-floating", floats)) floatBelow(bar, this.#field);
   }
 
   /** A screen reader hears the words after a pause, and not over the echo of each key. */

@@ -4,16 +4,15 @@
 // (`picked`). A pick belongs to the place where it was asked for. Typing goes on while its answer is awaited.
 
 export class Editor {
-  #field; #emit;
+  #field;
   #waiting = []; // the places of picks that have yet to land, oldest first
   #landing = Promise.resolve();
   #last = null; // the latest pick, until the next key settles the space after it
   #run = { start: 0, after: null }; // where the present run of typing began, and the text that follows it
   #composing = null; // while an input method composes, a promise of its end
 
-  constructor(field, emit) {
+  constructor(field) {
     this.#field = field;
-    this.#emit = emit;
     const { element } = field;
     element.addEventListener("beforeinput", () => this.place); // notes where a run of typing begins
     element.addEventListener("input", ({ isComposing }) => isComposing || this.#settleSpace());
@@ -66,7 +65,7 @@ export class Editor {
       await this.#composing;
       this.#waiting.shift();
       if (suggestion) this.#land(place, suggestion);
-      if (this.isSettled) this.#emit("settled");
+      if (this.isSettled) this.#field.emit("settled");
     });
   }
 
@@ -84,7 +83,7 @@ export class Editor {
     this.#run = { start, after };
     field.replace(start, field.element.value.length - after.length, text + typed);
     const saved = Math.max(0, [...text].length - [...edit.before].length - [...edit.after].length - 1);
-    this.#emit("pick", { suggestion, saved, start, end: start + edit.insert.length });
+    this.#field.emit("pick", { suggestion, saved, start, end: start + edit.insert.length });
   }
 
   /** The first key after a pick takes its space away, or brings in one that was held back. */

@@ -58,6 +58,11 @@ export class Field {
     else this.#scrollToCaret();
   }
 
+  /** Returns false if a listener called `preventDefault`. */
+  emit(name, detail) {
+    return this.element.dispatchEvent(new CustomEvent(`ngramdb:${name}`, { detail, cancelable: true }));
+  }
+
   /** Undo selects what it brings back, and the next key would then erase that. */
   #restoreCaret() {
     const { element } = this, caret = this.#carets.get(`${element.selectionStart} ${element.selectionEnd}`);

@@ -1,5 +1,5 @@
 // The suggestion bar: follows the caret, asks the service, and turns keys and clicks into picks.
-import { SLOW_SECONDS, call } from "./api.js";
+import { SLOW_SECONDS, call, wellFormed } from "./api.js";
 import { Buttons } from "./bar-buttons.js";
 import { Editor } from "./bar-editor.js";
 import { Field } from "./bar-field.js";
@@ -26,7 +26,7 @@ export class Bar {
   constructor(element, options) {
     this.#options = options;
     this.#field = new Field(element);
-    this.#editor = new Editor(this.#field, (name, detail) => this.#emit(name, detail));
+    this.#editor = new Editor(this.#field);
     this.#buttons = new Buttons(element, ({ word }) => this.#pick((words) => words.find((each) => each.word === word)));
     for (const type of ["input", "selectionchange", "select", "keyup", "pointerup", "focus", "ngramdb:pick"]) {
       element.addEventListener(type, () => this.#follow());
@@ -63,12 +63,12 @@ export class Bar {
       if (asked !== this.#asked) return;
       this.#show(plain);
       asked.shownAt = performance.now();
-      this.#emit("suggestions", { plain });
+      this.#field.emit("suggestions", { plain });
       if (this.#options().semantic) this.#refine(asked, plain);
     } catch (error) {
       if (asked !== this.#asked) return;
       this.#clear();
-      if (this.#emit("error", error)) this.#buttons.showProblem(error.message);
+      if (this.#field.emit("error", error)) this.#buttons.showProblem(error.message);
     }
   }
 
@@ -88,8 +88,8 @@ export class Bar {
       // Once the user may be reaching for a word, all stay where they are, and new ones join at the end.
       const staysPut = this.#buttons.isAimedAt || performance.now() - asked.shownAt > REACTION_MS;
       this.#show(staysPut ? [...plain, ...refined.filter(isNew).slice(0, EXTRA_WORDS)] : refined, isNew);
-      this.#emit("suggestions", { plain, refined });
-    }).catch((error) => asked === this.#asked && this.#emit("error", error));
+      this.#field.emit("suggestions", { plain, refined });
+    }).catch((error) => asked === this.#asked && this.#field.emit("error", error));
   }
 
   #show(words, isByMeaning) {
@@ -100,7 +100,7 @@ export class Bar {
 
   #clear() {
     this.#show([]);
-    this.#emit("cleared");
+    this.#field.emit("cleared");
   }
 
   #onKey(event) {
@@ -139,17 +139,11 @@ export class Bar {
       return (JSON.stringify(question) === key ? answer : this.#ask(question)).then(choose, () => null);
     });
   }
-
-  /** Returns false if a listener called `preventDefault`. */
-  #emit(name, detail) {
-    return this.#field.element.dispatchEvent(new CustomEvent(`ngramdb:${name}`, { detail, cancelable: true }));
-  }
 }
 
 /** What /v1/edits needs to know of a place. */
 function questionAt({ before, after, typed, picked }) {
   const start = Math.max(0, Math.floor(before.length / STEP) - 1) * STEP;
-  const wellFormed = (text) => text.replace(/\p{Surrogate}/gu, "\ufffd");
   return {
     text: wellFormed(before.slice(start)),
     after: wellFormed(after.slice(0, AFTER_CARET)),

@@ -24,3 +24,10 @@ export function drawEach(parent, items, makeChild, draw) {
 
 /** A character store can suggest a space. */
 export const label = (word) => (word.trim() ? word : "␣");
+
+/** Put an absolutely positioned element under a field, whatever it is positioned against. */
+export function floatBelow(element, field) {
+  Object.assign(element.style, { left: "0", top: "0" });
+  const origin = element.getBoundingClientRect(), place = field.getBoundingClientRect();
+  Object.assign(element.style, { left: `${place.left - origin.left}px`, top: `${place.bottom - origin.top}px` });
+}

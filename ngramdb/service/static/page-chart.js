@@ -1,8 +1,8 @@
 // The candidates as a bar chart. It is a table, so a screen reader can walk it.
 import { drawEach, label, setText } from "./dom.js";
-import { $ } from "./page-common.js";
+import { $, count } from "./page-common.js";
+import { showLinesOf } from "./page-search.js";
 
-const count = new Intl.NumberFormat("en").format;
 const fraction = (value) => (value && value < 0.001 ? value.toExponential(1) : value.toFixed(3));
 const list = (words) => words.map(({ word }) => `“${word}”`).join(", ");
 const makeRow = () => $("evidence-row").content.firstElementChild.cloneNode(true);
@@ -20,13 +20,15 @@ export function drawChart({ plain, refined }, method) {
       moved: sign,
       value: fraction(each.score),
       context: each.context || (each.count ? "none" : "not in the store"),
-      count: count(each.count),
+      times: count(each.count),
       total: count(each.context_count),
       ratio: fraction(each.ratio),
     };
     for (const [name, text] of Object.entries(texts)) setText(part(name), text);
     part("moved").hidden = !sign;
     part("moved").setAttribute("aria-label", said);
+    Object.assign(part("times"), { disabled: !each.count, onclick: () => showLinesOf(each) });
+    part("times").setAttribute("aria-label", `${texts.times}: show the lines of ${each.context} ${texts.word}`);
     part("context").classList.toggle("quiet", !each.context);
     part("bar").style.setProperty("--share", each.score / top);
   });

@@ -2,7 +2,8 @@
 
 export const $ = (id) => document.getElementById(id);
 export const sentence = (message) => message.charAt(0).toUpperCase() + message.slice(1);
-export const lines = (count) => `${count.toLocaleString("en")} line${count === 1 ? "" : "s"}`;
+export const count = new Intl.NumberFormat("en").format;
+export const lines = (total) => `${count(total)} line${total === 1 ? "" : "s"}`;
 
 /** What this tab keeps over a reload. The page works without it, as when storage is full or turned off. */
 export const kept = {

@@ -15,7 +15,7 @@ const REMEDIES = [
   [/^length/, "raise “Length”"],
   [/no word to go on with/, "choose a weaker “Filter”"],
   [/took over/, "lower “Length” or “Texts”"],
-  [/token$/, "enter it under “Settings”, on the Type tab"],
+  [/token$/, "enter it under “Settings”"],
 ];
 
 function inOwnWords({ message, status }) {

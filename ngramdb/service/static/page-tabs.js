@@ -1,9 +1,9 @@
-// The Type and Generate tabs.
+// The Type, Generate and Search tabs.
 import { $, kept } from "./page-common.js";
 
 const tabs = [...document.querySelectorAll("[role=tab]")];
 
-function open(chosen) {
+export function openTab(chosen) {
   for (const tab of tabs) {
     tab.setAttribute("aria-selected", tab === chosen);
     tab.tabIndex = tab === chosen ? 0 : -1;
@@ -13,13 +13,13 @@ function open(chosen) {
 }
 
 tabs.forEach((tab, at) => {
-  tab.addEventListener("click", () => open(tab));
+  tab.addEventListener("click", () => openTab(tab));
   tab.addEventListener("keydown", ({ key }) => {
     const to = { ArrowLeft: at - 1, ArrowRight: (at + 1) % tabs.length, Home: 0, End: -1 }[key];
     if (to === undefined) return;
-    open(tabs.at(to));
+    openTab(tabs.at(to));
     tabs.at(to).focus();
   });
 });
 
-open($(kept.get("tab")) ?? tabs[0]);
+openTab($(kept.get("tab")) ?? tabs[0]);
