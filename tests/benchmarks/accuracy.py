@@ -3,6 +3,7 @@
 from statistics import fmean
 
 import ngramdb
+from ngramdb.text.filter import WordFilter
 from tests.benchmarks import typist
 from tests.benchmarks.typist import is_among
 
@@ -43,6 +44,10 @@ def run(bench):
     store = ngramdb.open(bench.store("sk"))
     for method in ("kneser-ney", "mle", "additive", "stupid-backoff"):
         report(bench, f"`{method}`", store, 20_000, method)
+    [listed] = bench.texts("offensive-en")
+    words = [entry for entry in listed.read_text("utf-8").splitlines() if len(entry.split()) == 1]
+    hidden = sum(map(WordFilter("strict", (), {}).blocks, words))
+    bench.report("Single words of a public list that `strict` hides", f"{hidden} of {len(words)}")
     report(bench, "`kneser-ney`", store, 4000)
     if bench.has_module("transformers"):
         report(bench, "`--semantic`", ngramdb.open(store.path, semantic=True), 4000)
