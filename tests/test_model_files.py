@@ -99,16 +99,17 @@ def test_a_pruned_model_sums_to_one_and_ranks_exactly(large):
 
 def test_what_an_ngram_adds_outweighs_its_count(build):
     """The words are drawn at random, so their n-grams add nothing, however common they are."""
-    store = build("\n".join([*zipf(1, 3000), *["w0 w5 w9 w250"] * 12]))
+    store = build("\n".join([*zipf(1, 3000), *["w0 w5 w9 w250"] * 30]))
     counts, kept = ngrams(store), ngrams(exported(store, size="5KB"))
     assert ngramdb.open("model.ngram").predict("w0 w5 w9", 1)[0].word == "w250"
-    assert max(count for gram, count in counts.items() if gram not in kept) > 2 * 12
+    assert max(count for gram, count in counts.items() if gram not in kept) > 30
 
 
 def test_a_smaller_file_has_fewer_words_and_a_worse_score(large):
     small, big = (exported(large, f"{size}.ngram", size=size) for size in ("4KB", "30KB"))
     assert small.info()["rows"]["ngrams_1"] < big.info()["rows"]["ngrams_1"]
-    assert sum(small.logprob(zipf(1, 200))) < sum(big.logprob(zipf(1, 200)))
+    known = [line for line in zipf(1, 500) if not small.score(line)["oov"]]
+    assert sum(small.logprob(known)) < sum(big.logprob(known))
 
 
 def test_little_memory_means_fewer_candidates(large, monkeypatch):

@@ -37,8 +37,8 @@ def test_a_list_has_words_in_their_usual_form_with_their_next_words(build, cli):
     assert (header["dictionary"], header["locale"]) == ("main:en_us", "en_US")
     assert {"description", "date"} < header.keys() and int(header["version"]) > 18
     assert list(words)[:4] == ["in", "live", "we", "London"] and len(words) == 7
-    # Of 57 tokens, 8 are `in`: 255 + log(8 / 57) / log(1.15) = 241. Then 6 / 8 is 253, and 2 / 8 is 245.
-    assert words["in"] == {"f": 241, "next": {"London": 253, "hope": 245}}
+    # Of 57 tokens, 8 are `in`: 255 + 15 ln(8 / 57) = 226. Then 6 / 8 is 251, and 2 / 8 is 234.
+    assert words["in"] == {"f": 226, "next": {"London": 251, "hope": 234}}
 
 
 def test_the_locale_names_the_dictionary(build):
@@ -70,9 +70,10 @@ def test_what_is_private_or_would_break_the_format_is_left_out(build):
     assert "jo@example.org" in read()[1]
 
 
-def test_misspellings_and_words_outside_the_dictionary_are_left_out(build):
+def test_misspellings_rank_last_and_a_dictionary_leaves_them_out(build):
     build("it is definitely so\n" * 3000 + "it is definitelly so\n" * 2).export("words.combined")
-    assert read()[1].keys() == {"it", "is", "definitely", "so"}
+    words = read()[1]
+    assert (words["definitelly"]["f"], list(words["is"]["next"])) == (1, ["definitely"])
     Path("known.txt").write_text("it\nso")
     Path("ngramdb.toml").write_text('dictionary = ["known.txt"]')
     ngramdb.open().export("words.combined")

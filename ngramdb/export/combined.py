@@ -25,8 +25,8 @@ from ngramdb.model.predictor import Predictor
 from ngramdb.text.filter import key
 from ngramdb.text.markers import unescape
 
-#: `f` is 255 for a probability of 1, and 1 less for each division by this.
-_STEP, _CERTAIN = 1.15, 255
+#: `f` is 255 for a probability of 1, and so much less for each nat. Stock lists spread words about as far.
+_EACH_NAT, _CERTAIN = 15, 255
 #: The compiler ignores a word of so many characters.
 _TOO_LONG = 48
 #: The format has no escapes. A comma ends a field, and some readers split at every `=`.
@@ -41,8 +41,13 @@ _WORD_WORTH = 4
 @dataclass(frozen=True)
 class _Word:
     form: str
-    line: str
-    is_blocked: bool
+    fields: str
+    #: Whether it can have next words, and be one.
+    is_offered: bool
+
+    @property
+    def line(self) -> str:
+        return f" word={self.form},{self.fields}\n"
 
 
 def word_list(predictor: Predictor, request: Request) -> bytes:
@@ -84,15 +89,17 @@ def _header(locale: str) -> str:
 
 def _frequency(probability: float) -> int:
     """Never 0, which means a word that is not to be suggested."""
-    return min(max(1, round(_CERTAIN + log(probability, _STEP))), _CERTAIN)
+    return min(max(1, round(_CERTAIN + _EACH_NAT * log(probability))), _CERTAIN)
 
 
 def _words(
     predictor: Predictor, unigrams: Level, is_private: Array, level: str, room: int
 ) -> dict[int, _Word]:
-    """By id, commonest first. A keyboard takes each word for correct, so misspellings are left out."""
+    """By id, commonest first. A misspelling ranks last, but stays: it may be a true word, which a
+    keyboard would then correct."""
     index, allowed = predictor.index, predictor.allowed(level)
     misspellings = Misspellings(index, predictor.learned, Verdicts(index.vocabulary.size))
+    judges_spelling = index.tokeniser.is_prose and level != "off" and allowed.dictionary is None
     counts = np.where(is_private, 0, unigrams.counts)
     counts[[index.vocabulary.start, index.vocabulary.end]] = 0
     ids = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
@@ -103,15 +110,14 @@ def _words(
             allowed.dictionary is not None and key(form) not in allowed.dictionary
         ):
             continue
-        is_blocked, frequency = allowed.filter.blocks(form), _frequency(count / total)
-        if is_blocked:
-            line = f" word={form},f=0,originalFreq={frequency},possibly_offensive=true\n"
-        elif index.tokeniser.is_prose and level != "off" and misspellings.of_word(word):
-            continue
+        frequency = _frequency(count / total)
+        if allowed.filter.blocks(form):
+            words[word] = _Word(form, f"f=0,originalFreq={frequency},possibly_offensive=true", False)
+        elif judges_spelling and misspellings.of_word(word):
+            words[word] = _Word(form, "f=1", False)
         else:
-            line = f" word={form},f={frequency}\n"
-        words[word] = _Word(form, line, is_blocked)
-        if (room := room - len(line)) < 0:
+            words[word] = _Word(form, f"f={frequency}", True)
+        if (room := room - len(words[word].line)) < 0:
             break
     return words
 
@@ -127,7 +133,7 @@ def _next_words(
     unigrams, pairs = levels[1:3]
     blocks_after, total = predictor.allowed(level).filter.blocks_after, predictor.index.trie.total_count()
     is_offered = np.zeros(len(unigrams), bool)
-    is_offered[[at for at, word in words.items() if not word.is_blocked]] = True
+    is_offered[[at for at, word in words.items() if word.is_offered]] = True
     places = np.flatnonzero(
         is_offered[pairs.parents] & is_offered[pairs.words] & ~is_private & (pairs.counts > 0)
     )

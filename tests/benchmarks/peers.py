@@ -78,7 +78,7 @@ def presage(bench, name, paths):
 
 
 def kenlm_top(binary, words):
-    """KenLM has no top-k, so its users score each word of a list."""
+    """KenLM has no top-k, so its users score each word of a list. `words` gives that list for a text."""
     import kenlm
 
     model = kenlm.Model(str(binary))
@@ -89,7 +89,7 @@ def kenlm_top(binary, words):
         for form in WORD.split(text)[-4:]:
             model.BaseScore(state, WORD.fold(form), after)
             state, after = after, state
-        return heapq.nlargest(3, words, key=lambda word: model.BaseScore(state, word, after))
+        return heapq.nlargest(3, words(text), key=lambda word: model.BaseScore(state, word, after))
 
     return predict
 

@@ -49,7 +49,8 @@ def in_python(bench):
         if not binary.exists():
             process(command)
         query = "SELECT next_word FROM ngrams_1 WHERE next_word <> '</s>' ORDER BY count DESC LIMIT 10000"
-        kenlm = peers.kenlm_top(binary, list(filter(is_wordlike, large.sql(query).scalars())))
+        words = list(filter(is_wordlike, large.sql(query).scalars()))
+        kenlm = peers.kenlm_top(binary, lambda _: words)
         book = typist.first(20_000, bench.texts("gutenberg/part-4"))[::20]
         beside(bench, "`predict`, 30M store", large, "KenLM, on 10,000 words only,", kenlm, book)
 
