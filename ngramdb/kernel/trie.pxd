@@ -15,8 +15,8 @@ cdef class Trie:
     cdef int64_t word_width
     cdef int64_t[14] sizes, words_at, flags_at, records_at, stats_at, rankings_at, leaves_at, small_stats_at
     cdef int64_t[14] sum_width, row_width, leaf_width, first_small_row
-    cdef int64_t[28] stats_width
-    cdef int64_t[308] stat_at, stat_width
+    cdef int64_t[14] stats_width, small_stats_width
+    cdef int64_t[154] stat_at, stat_width, small_stat_at, small_stat_width
     cdef int64_t[11] unlisted
     cdef bint stores_rankings
     cdef dict sorted_rankings
@@ -60,10 +60,11 @@ cdef class Trie:
     cdef inline int64_t _halve(self, int64_t column, int64_t width, int64_t first, int64_t size, int64_t word) noexcept nogil
     cdef inline int64_t _if_found(self, int64_t n, int64_t node, int64_t stop, int64_t word) noexcept nogil
     cdef inline int64_t _stats(self, int64_t n, int64_t node, int64_t listed) noexcept nogil
-    @cython.locals(at=int64_t)
     cdef inline int64_t _stat(self, int64_t n, int64_t stats, int64_t column) noexcept nogil
-    cdef int64_t _leaf(self, int64_t n, int64_t unlisted) noexcept nogil
-    cdef int64_t _leaf_stat(self, int64_t n, int64_t leaf, int64_t column) noexcept nogil
+    @cython.locals(width=int64_t)
+    cdef int64_t _compact_stats(self, int64_t n, int64_t node, int64_t listed) noexcept nogil
+    @cython.locals(at=int64_t, found=int64_t, adjusted=int64_t)
+    cdef int64_t _compact_stat(self, int64_t n, int64_t stats, int64_t column) noexcept nogil
     cdef inline int64_t _word(self, int64_t n, int64_t node) noexcept nogil
     cdef inline int64_t _record(self, int64_t n, int64_t listed) noexcept nogil
     cdef inline (int64_t, int64_t) _span(self, int64_t n, int64_t node, int64_t listed) noexcept nogil

@@ -67,16 +67,17 @@ class Trie:
         self.sum_width = _padded([level["record_widths"][0] for level in levels], 1, 63)
         self.row_width = _padded([level["record_widths"][1] for level in levels], 1, 63)
         self.leaves_at = _padded([level.get("leaves", 0) for level in levels], 1, bits)
-        self.leaf_width = _padded([level.get("leaf_width", 0) for level in levels], 1, 31)
-        self.small_stats_at = _padded([level.get("small_stats", bits) for level in levels], 1, bits)
-        self.first_small_row = _padded([level.get("first_small_row", bits) for level in levels], 1, bits)
-        # Each level has two tables of stats: table 2n, and the small one after it.
-        widths = [
-            row for level in levels for row in (level["stat_widths"], level.get("small_widths", [0] * _STATS))
-        ]
-        self.stats_width = _padded([sum(row) for row in widths], 2, bits)
-        self.stat_width = _padded([width for row in widths for width in row], 2 * _STATS, 63)
-        self.stat_at = _padded([sum(row[:at]) for row in widths for at in range(_STATS)], 2 * _STATS, bits)
+        self.leaf_width = _padded([level.get("leaf_width", 0) for level in levels], 1, 30)
+        self.small_stats_at = _padded([level.get("small_stats", 0) for level in levels], 1, bits)
+        self.first_small_row = _padded([level.get("first_small_row", 0) for level in levels], 1, bits)
+        table = _table([level["stat_widths"] for level in levels], bits)
+        self.stats_width = table["rows"]
+        self.stat_width = table["columns"]
+        self.stat_at = table["starts"]
+        table = _table([level.get("small_widths", [0] * _STATS) for level in levels], bits)
+        self.small_stats_width = table["rows"]
+        self.small_stat_width = table["columns"]
+        self.small_stat_at = table["starts"]
 
     def size(self, n: int) -> int:
         """How many n-grams there are."""
@@ -87,7 +88,7 @@ class Trie:
         return node if n == 1 else min(self._word(n, node), self.sizes[1] - 1)
 
     def stats(self, n: int, node: int) -> int:
-        """Where a node's stats lie. For a node that is not listed, it is -1 less its row of `leaves`."""
+        """Where a node's stats lie. It is -1 for a node that has those of `UNLISTED`."""
         return self._stats(n, node, self._listed_before(n, node))
 
     def value(self, n: int, node: int, adjusted: bool) -> int:
@@ -278,27 +279,39 @@ class Trie:
         return node if node < stop and self.word(n, node) == word else -1
 
     def _stats(self, n: int, node: int, listed: int) -> int:
+        if self.leaf_width[n]:
+            return self._compact_stats(n, node, listed)
         if not self._is_listed(n, node):
-            return -1 - self._leaf(n, node - listed) if self.leaf_width[n] else -1
+            return -1
         row = self._read(self._record(n, listed) + self.sum_width[n], self.row_width[n])
-        if row >= self.first_small_row[n]:
-            return self.small_stats_at[n] + (row - self.first_small_row[n]) * self.stats_width[2 * n + 1]
-        return self.stats_at[n] + row * self.stats_width[2 * n]
+        return self.stats_at[n] + row * self.stats_width[n]
 
     def _stat(self, n: int, stats: int, column: int) -> int:
+        if stats == -1:
+            return self.unlisted[column]
         if stats < 0:
-            return self._leaf_stat(n, -1 - stats, column) if self.leaf_width[n] else self.unlisted[column]
-        at = (2 * n + (stats >= self.small_stats_at[n])) * _STATS + column
-        return self._read(stats + self.stat_at[at], self.stat_width[at])
+            return self._compact_stat(n, stats, column)
+        return self._read(stats + self.stat_at[n * _STATS + column], self.stat_width[n * _STATS + column])
 
-    def _leaf(self, n: int, unlisted: int) -> int:
-        width = self.leaf_width[n] * (1 if n == self.order else 2)
-        return self._read(self.leaves_at[n] + unlisted * width, width)
+    def _compact_stats(self, n: int, node: int, listed: int) -> int:
+        """`stats` in a level with `leaves`. Under -1, an even one codes a leaf's values, and an odd one the
+        place of a small row. So a whole store's reads pay next to nothing for either."""
+        if not self._is_listed(n, node):
+            width = self.leaf_width[n] * (1 if n == self.order else 2)
+            return -2 - 2 * self._read(self.leaves_at[n] + (node - listed) * width, width)
+        row = self._read(self._record(n, listed) + self.sum_width[n], self.row_width[n])
+        if row < self.first_small_row[n]:
+            return self.stats_at[n] + row * self.stats_width[n]
+        return -3 - 2 * (self.small_stats_at[n] + (row - self.first_small_row[n]) * self.small_stats_width[n])
 
-    def _leaf_stat(self, n: int, leaf: int, column: int) -> int:
-        adjusted = leaf >> self.leaf_width[n]
+    def _compact_stat(self, n: int, stats: int, column: int) -> int:
+        found = (-2 - stats) >> 1
+        if stats & 1:
+            at = n * _STATS + column
+            return self._read(found + self.small_stat_at[at], self.small_stat_width[at])
+        adjusted = found >> self.leaf_width[n]
         if column == _VALUE or (column == _VALUE + 1 and n == self.order):
-            return 1 + leaf - (adjusted << self.leaf_width[n])
+            return 1 + found - (adjusted << self.leaf_width[n])
         return 1 + adjusted if column == _VALUE + 1 else 0
 
     def _word(self, n: int, node: int) -> int:
@@ -341,6 +354,15 @@ class Trie:
             return 0
         one = 1
         return (self.data[at] >> shift | self.data[at + 1] << 1 << (63 - shift)) & ((one << width) - 1)
+
+
+def _table(widths: list[list[int]], bits: int) -> dict[str, list[int]]:
+    """For a table of stats at each level: the width of a row, that of each column, and where each starts."""
+    return {
+        "rows": _padded([sum(row) for row in widths], 1, bits),
+        "columns": _padded([width for row in widths for width in row], _STATS, 63),
+        "starts": _padded([sum(row[:at]) for row in widths for at in range(_STATS)], _STATS, bits),
+    }
 
 
 def _padded(numbers: list[int], each: int, most: int) -> list[int]:
