@@ -9,6 +9,7 @@ import pytest
 import ngramdb
 from ngramdb import NgramdbError, UsageError
 from ngramdb.corpus import wildcards
+from ngramdb.ingest import read
 
 TALES = (
     'He was as quiet as a mouse, and said "walk home" twice.\n'
@@ -201,6 +202,14 @@ def test_the_top_command(store, cli):
         csv.DictReader(cli("top", "--near", "home", "--csv", "--store", store.path).stdout.splitlines())
     )
     assert [row["ngram"] for row in rows] == [row["ngram"] for row in store.top(near="home")["rows"]]
+
+
+def test_overlap_follows_a_record_across_blocks(build, monkeypatch):
+    store = build(LONG)
+    monkeypatch.setattr(read, "BLOCK", 16)
+    Path("test.txt").write_text(f"a dog\nso {LONG} {LONG}\nthe dog\n")
+    found = store.overlap("test.txt")["records"]
+    assert [(each["record"], each["match"]) for each in found] == [(1, "dog"), (2, LONG), (3, "the")]
 
 
 def test_the_overlap_command(store, cli):

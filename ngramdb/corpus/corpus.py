@@ -10,7 +10,7 @@ from ngramdb.index.file import IndexFile
 from ngramdb.kernel.buffers import small_integers
 from ngramdb.kernel.entries import Entries
 from ngramdb.kernel.reader import Reader
-from ngramdb.kernel.suffixes import Segments, Shard, reach
+from ngramdb.kernel.suffixes import Segments, Shard
 from ngramdb.kernel.vocabulary import Strings, Vocabulary
 from ngramdb.text.tokenisers import TOKENISERS
 
@@ -105,4 +105,8 @@ class Corpus:
 
 
 def _has(shards: list[Shard], ids: list[int]) -> bool:
-    return reach(shards, ids, 0, len(ids)) == len(ids)
+    for shard in shards:
+        first, stop = shard.span(ids, ids[-1] + 1)
+        if first < stop:
+            return True
+    return False

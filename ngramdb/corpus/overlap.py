@@ -1,7 +1,9 @@
 """`overlap`: for each record of some texts, the longest run of it that the corpus holds."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from itertools import chain, pairwise
 from statistics import median_low
 from typing import Any
 
@@ -15,9 +17,10 @@ from ngramdb.evaluation import heldout
 from ngramdb.evaluation.heldout import Text
 from ngramdb.files import Files
 from ngramdb.index.index import Index
+from ngramdb.ingest.read import Block
+from ngramdb.jobs.scratch import Scratch
 from ngramdb.jobs.workers import Workers
 from ngramdb.kernel.buffers import integers
-from ngramdb.kernel.suffixes import longest_run
 from ngramdb.progress import Progress
 from ngramdb.text.tokenisers import Tokeniser
 
@@ -38,32 +41,50 @@ def overlap(
     progress: Progress | None,
 ) -> dict[str, Any]:
     least = options["min_run"] * corpus.tokeniser.tokens_per_word
-    records = []
+    records: list[dict[str, Any]] = []
     with heldout.workspace(progress) as workers:
         texts = heldout.texts(paths, options, config, files, workers)
         heldout.split(texts, corpus.tokeniser, workers, count_targets=False)
         for text in texts:
-            number = 0
-            for forms, ids, edges in _batches(corpus, text, workers):
-                for at in range(len(edges) - 1):
-                    first, stop, number = edges[at] + 1, edges[at + 1], number + 1
-                    start, length = longest_run(corpus.shards, ids, first, stop)
-                    is_quoted = forms[first:start].tolist().count('"') % 2 == 1
-                    pieces = spaced(
-                        forms[start : start + length].tolist(), corpus.tokeniser, is_quoted=is_quoted
-                    )
-                    records.append(
-                        {
-                            "text": text.name,
-                            "record": number,
-                            "tokens": stop - first,
-                            "longest": length,
-                            "start": start - first,
-                            "match": written(pieces, corpus.tokeniser),
-                            "source": _source(corpus, ids[start : start + length]),
-                        }
-                    )
+            batches = workers.map("compare", partial(_runs, corpus, workers.scratch), _batches(text))
+            runs = enumerate(chain.from_iterable(batches), 1)
+            records += [{"text": text.name, "record": number, **run} for number, run in runs]
     return {"summary": _summary(records, least), "records": records, "unsearched": corpus.lists[:]}
+
+
+def _batches(text: Text) -> list[list[Block]]:
+    """Blocks that hold whole records between them."""
+    firsts = [at for at, block in enumerate(text.blocks) if not at or not block.continues]
+    return [text.blocks[first:stop] for first, stop in pairwise([*firsts, len(text.blocks)])]
+
+
+def _runs(corpus: Corpus, scratch: Scratch, blocks: list[Block]) -> list[dict[str, Any]]:
+    """The longest run of each record."""
+    forms, ids = map(np.concatenate, zip(*(_tokens(corpus, scratch, block) for block in blocks), strict=True))
+    edges = np.append(np.flatnonzero(ids == BREAK_ID), len(ids))
+    starts, lengths = edges[:-1] + 1, np.zeros(len(edges) - 1, np.int64)
+    for shard in corpus.shards:
+        own_starts, own = np.empty((2, len(starts)), np.int64)
+        shard.longest_runs(ids.data, edges.data, own_starts.data, own.data)
+        starts = np.where((own > lengths) | ((own == lengths) & (own_starts < starts)), own_starts, starts)
+        lengths = np.maximum(own, lengths)
+
+    quotes, firsts = np.flatnonzero(forms == '"'), edges[:-1] + 1
+    are_quoted = (quotes.searchsorted(starts) - quotes.searchsorted(firsts)) % 2 == 1
+    columns = (edges[1:] - firsts, lengths, starts, starts - firsts, are_quoted)
+    runs, tokeniser = [], corpus.tokeniser
+    for size, length, at, start, is_quoted in zip(*(column.tolist() for column in columns), strict=True):
+        match = written(spaced(forms[at : at + length].tolist(), tokeniser, is_quoted=is_quoted), tokeniser)
+        source = _source(corpus, ids[at : at + length].tolist())
+        runs.append({"tokens": size, "longest": length, "start": start, "match": match, "source": source})
+    return runs
+
+
+def _tokens(corpus: Corpus, scratch: Scratch, block: Block) -> tuple[Array, Array]:
+    """Each token's form, and its word's id."""
+    forms, tokens = heldout.tokens(scratch, block)
+    spelt = forms.to_pylist()
+    return np.array(spelt, object)[tokens], np.array([BREAK_ID, *corpus.ids(spelt[1:])], np.int32)[tokens]
 
 
 def _summary(records: list[dict[str, Any]], least: int) -> dict[str, Any]:
@@ -122,21 +143,6 @@ def _sample(text: Text, tokeniser: Tokeniser, workers: Workers) -> list[list[str
         for start, length in spans[:: len(spans) * len(blocks) // _SAMPLED + 1]:
             records.append(forms.take(tokens[start : start + length]).to_pylist())
     return records
-
-
-def _batches(corpus: Corpus, text: Text, workers: Workers) -> Iterator[tuple[Array, list[int], list[int]]]:
-    """Whole records: each token's form and its word's id, and where the breaks around the records are."""
-    waiting: list[tuple[Array, Array]] = []
-    for done, block in enumerate(text.blocks, 1):
-        forms, tokens = heldout.tokens(workers.scratch, block)
-        spelt = forms.to_pylist()
-        ids = np.array([BREAK_ID, *corpus.ids(spelt[1:])], np.int32)
-        waiting.append((np.array(spelt, object)[tokens], ids[tokens]))
-        if done == len(text.blocks) or not text.blocks[done].continues:
-            all_forms, all_ids = (np.concatenate(each) for each in zip(*waiting, strict=True))
-            waiting = []
-            yield all_forms, all_ids.tolist(), [*np.flatnonzero(all_ids == BREAK_ID).tolist(), len(all_ids)]
-        workers.progress("compare", done, len(text.blocks))
 
 
 def _source(corpus: Corpus, ids: list[int]) -> str | None:

@@ -117,7 +117,36 @@ class Shard:
             first = high * self.stride
         self.segments.add_up(self.suffixes, first, stop, totals, 0)
 
-    def reach(self, ids: list[int], first: int, stop: int) -> int:
+    def longest_runs(
+        self,
+        ids: "memoryview[int]",
+        edges: "memoryview[int]",
+        starts: "memoryview[int]",
+        lengths: "memoryview[int]",
+    ) -> None:
+        """For the ids between each two edges, the first of the longest runs that the text has.
+
+        A run that beats the best so far holds its own second half. So that half is tried first, and where the
+        text lacks it, every start up to there is passed over.
+        """
+        with cython.nogil:
+            for record in range(len(edges) - 1):
+                first, stop, best = edges[record] + 1, edges[record + 1], 0
+                starts[record], probe, end = first, first - 1, first
+                while first + best < stop:
+                    if probe < first:
+                        probe = first + best // 2
+                        end = probe + self._reach(ids, probe, stop)
+                    if end <= first + best:
+                        first = probe + 1
+                        continue
+                    length = end - probe if probe == first else self._reach(ids, first, stop)
+                    if length > best:
+                        starts[record], best = first, length
+                    first += 1
+                lengths[record] = best
+
+    def _reach(self, ids: "memoryview[int]", first: int, stop: int) -> int:
         """How many of ids[first:stop] the text has in a row, from the first on. None of them is a break."""
         word = ids[first]
         if word < 0:
@@ -198,31 +227,3 @@ class Shard:
         for position in range(first, stop):
             found += self.word(position) == word
         return found
-
-
-def reach(shards: list[Shard], ids: list[int], first: int, stop: int) -> int:
-    most = 0
-    for shard in shards:
-        most = max(most, shard.reach(ids, first, stop))
-    return most
-
-
-def longest_run(shards: list[Shard], ids: list[int], first: int, stop: int) -> tuple[int, int]:
-    """The start and the length of the first of the longest runs of ids[first:stop] that the text has.
-
-    A run that beats the best so far holds its own second half. So that half is tried first, and where the
-    text lacks it, every start up to there is passed over.
-    """
-    start, best, probe, end = first, 0, first - 1, first
-    while first + best < stop:
-        if probe < first:
-            probe = first + best // 2
-            end = probe + reach(shards, ids, probe, stop)
-        if end <= first + best:
-            first = probe + 1
-        else:
-            length = end - probe if probe == first else reach(shards, ids, first, stop)
-            if length > best:
-                start, best = first, length
-            first += 1
-    return start, best
