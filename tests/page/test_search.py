@@ -55,6 +55,14 @@ def test_a_count_opens_its_lines(page, text, word, count):
     expect(page.locator("#lines mark").first).to_contain_text(word)
 
 
+def test_a_count_from_a_store_that_is_mixed_in_has_no_lines(blank, service, tmp_path):
+    with serving(make_store(tmp_path, "we sell kites\n"), "--mix", service.store) as mixed:
+        page = visit(blank, mixed.url, mixed.token)
+        for typed, word, has_lines in [("we sell k", "kites", True), ("we sell warm b", "bread", False)]:
+            write(page, typed, word)
+            assert page.locator("#evidence .count button").first.is_enabled() == has_lines
+
+
 def test_a_late_search_never_overwrites_a_newer_one(page, stand_in):
     late = stand_in.hold("/v1/search", lambda body: body["pattern"] == "home")
     search(page, "home")

@@ -1,7 +1,7 @@
 // The candidates as a bar chart. It is a table, so a screen reader can walk it.
 import { drawEach, label, setText } from "./dom.js";
 import { $, count } from "./page-common.js";
-import { showLinesOf } from "./page-search.js";
+import { hasLines, showLinesOf } from "./page-search.js";
 
 const fraction = (value) => (value && value < 0.001 ? value.toExponential(1) : value.toFixed(3));
 const list = (words) => words.map(({ word }) => `“${word}”`).join(", ");
@@ -27,7 +27,7 @@ export function drawChart({ plain, refined }, method) {
     for (const [name, text] of Object.entries(texts)) setText(part(name), text);
     part("moved").hidden = !sign;
     part("moved").setAttribute("aria-label", said);
-    Object.assign(part("times"), { disabled: !each.count, onclick: () => showLinesOf(each) });
+    Object.assign(part("times"), { disabled: !hasLines(each), onclick: () => showLinesOf(each) });
     part("times").setAttribute("aria-label", `${texts.times}: show the lines of ${each.context} ${texts.word}`);
     part("context").classList.toggle("quiet", !each.context);
     part("bar").style.setProperty("--share", each.score / top);

@@ -11,6 +11,9 @@ const NEEDS_TOKEN = "The corpus's text needs the service's token. Open the link 
 let running = null;
 let wantsToken = false;
 
+/** Of mixed stores, only the first is searched. */
+export const hasLines = ({ count: times, store }) => times > 0 && (!store || store === Object.keys(connection.health?.shares ?? {})[0]);
+
 /** Show the lines behind a suggestion's count. */
 export function showLinesOf({ context, word }) {
   const joiner = connection.health?.tokens === "char" ? "" : " ";
