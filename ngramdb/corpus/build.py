@@ -6,6 +6,7 @@ The text is cut between records into shards, each small enough to sort in the me
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import IO, Any
 
@@ -203,10 +204,9 @@ def _write_shards(
     output.stream.flush()
     for number, (first, stop) in enumerate(pairwise([*layout.cuts, layout.size])):
         workers.progress("sort the text", number, len(layout.cuts))
-        # In another thread, so that this one still hears Ctrl-C.
-        suffixes, buckets = workers.executor.submit(
-            sorting.suffix_array, Path(output.stream.name), first, stop + 1 - first, numbering.form_words
-        ).result()
+        with ThreadPool(1) as pool:  # a daemon thread, so that Ctrl-C need not wait for the library's call
+            shard = Path(output.stream.name), first, stop + 1 - first
+            suffixes, buckets = pool.apply(sorting.suffix_array, (*shard, numbering.form_words))
         low, high = segments[:, 0].searchsorted([first + 1, stop])
         own = np.vstack([segments[low - 1 : high], [stop, sources - 1, 0]])
         starts, owners = (own[:, 0] - first).clip(0).astype(np.int32), own[:, 1].astype(np.int32)

@@ -72,4 +72,4 @@ def _of_tokens(suffixes: Array, starts: Array) -> Array:
         kept = np.flatnonzero(upto.view(np.int32) < 0)
         suffixes[done : done + len(kept)] = before.take(cells[kept]) + np.bitwise_count(upto[kept]) - 1
         done += len(kept)
-    return suffixes[:done]
+    return suffixes[:done].view(np.int32)  # Python's memoryview cannot read the type that ctypes gave it

@@ -8,6 +8,7 @@ import mmap
 import os
 import struct
 import time
+import weakref
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -36,14 +37,11 @@ class IndexFile:
     def __init__(self, path: Path, magic: bytes = _MAGIC) -> None:
         self.path = path
         self.descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        weakref.finalize(self, os.close, self.descriptor).atexit = False
         self.footer = _footer(self.descriptor, magic)
         #: The file as it was when last verified.
         self.status = os.fstat(self.descriptor)
         self._verified = ""
-
-    def __del__(self) -> None:
-        with suppress(AttributeError, TypeError):  # it never opened, or Python is exiting
-            os.close(self.descriptor)
 
     def map(self) -> mmap.mmap:
         if not self.is_intact():
