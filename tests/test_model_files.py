@@ -192,6 +192,7 @@ def test_what_needs_tables_is_refused(fixture, build):
         lambda: store.sql("SELECT 1", attach=[fixture]),
         lambda: model.ingest("text.txt"),
         lambda: model.remove("text"),
+        lambda: model.search("the"),
         lambda: model.export("copy.duckdb"),
         lambda: model.export("copy.arpa", min_count=3),
     ):

@@ -8,8 +8,9 @@ import stat
 import struct
 import zlib
 from array import array
+from collections import defaultdict
 from contextlib import suppress
-from itertools import accumulate, chain
+from itertools import accumulate, chain, islice
 from operator import sub
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,8 @@ HEADER = _HEADER.pack(_NAME, VERSION)
 _TRAILER_MAGIC = b"ngrammod"
 #: The size of a DuckDB file is a multiple of this, and that of a model file never is.
 _DUCKDB_PAGE = 4096
+#: Corrections are drawn from fewer words than in a store, as each takes memory, and time at opening.
+_CORRECTIONS = 65_000
 
 
 class ModelFile(Index):
@@ -54,10 +57,13 @@ class ModelFile(Index):
             return lookups.pair_slots(self.strings("pair"), self.column("pair_words"))
         if name != "spellings":
             raise KeyError(name)
-        counts = [self.trie.count([word]) for word in range(self.vocabulary.size)]
-        ids = sorted(range(len(counts)), key=counts.__getitem__, reverse=True)
-        commonest = ((word, counts[word]) for word in ids)
-        return lookups.spellings(self.vocabulary.words, commonest, self.trie.total_count())
+        by_count: defaultdict[int, array[int]] = defaultdict(lambda: array("i"))  # far smaller than a sort
+        for word in range(self.vocabulary.size):
+            by_count[self.trie.count([word])].append(word)
+        commonest = ((word, count) for count in sorted(by_count, reverse=True) for word in by_count[count])
+        return lookups.spellings(
+            self.vocabulary.words, islice(commonest, _CORRECTIONS), self.trie.total_count()
+        )
 
 
 def compressed(name: str, column: "memoryview[int]") -> bytes:
