@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import ngramdb
 from ngramdb.errors import NgramdbError, UsageError
-from ngramdb.export import shrink
+from ngramdb.export import candidates
 from ngramdb.index import model_file
 from ngramdb.options import METHODS
 from tests.model_fixture import FOLDER, answers, ngrams
@@ -113,7 +113,7 @@ def test_a_smaller_file_has_fewer_words_and_a_worse_score(large):
 
 
 def test_little_memory_means_fewer_candidates(large, monkeypatch):
-    monkeypatch.setattr(shrink, "_HELD", 500_000)  # so that 500 fit
+    monkeypatch.setattr(candidates, "_HELD", 400_000)  # so that 500 fit
     assert 300 < sum(len(gram) > 1 for gram in ngrams(exported(large, memory="500MB"))) <= 500
 
 

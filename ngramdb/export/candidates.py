@@ -7,7 +7,12 @@ import numpy as np
 
 from ngramdb.arrays import Array
 from ngramdb.index.index import Index
+from ngramdb.jobs.budget import Budget
 from ngramdb.kernel import selecting
+
+#: The bytes that an export takes for each candidate, and for all else.
+_HELD, _OTHER_MEMORY = 150, 300 * 10**6
+_GREATEST_THRESHOLD = 10_000
 
 
 @dataclass(frozen=True)
@@ -26,17 +31,20 @@ class Level:
         return len(self.words)
 
 
-def sizes_by_min_count(index: Index, most: int) -> Array:
-    """For each order from 1, how many n-grams were seen at least 0, 1, ... `most` times."""
-    histograms = np.zeros((index.order, most + 1), np.int64)
-    for n, histogram in enumerate(histograms, 1):
+def _threshold(index: Index, budget: Budget, enough: int | None) -> int:
+    """The count that leaves `enough` n-grams of two words or more, or as many as the memory can hold."""
+    histogram = np.zeros(_GREATEST_THRESHOLD + 1, np.int64)
+    for n in range(2, index.order + 1):
         selecting.count_counts(index.trie, n, histogram.data)
-    index.release()
-    return histograms[:, ::-1].cumsum(1)[:, ::-1]
+        index.release()
+    sizes = histogram[::-1].cumsum()[::-1]
+    ample = int(np.count_nonzero(sizes >= enough)) - 1 if enough else 0
+    return max(ample, int(np.count_nonzero(sizes > (budget.memory - _OTHER_MEMORY) // _HELD)))
 
 
-def load(index: Index, min_counts: Sequence[int]) -> list[Level]:
-    """`min_counts` has a threshold for each order."""
+def load(index: Index, min_count: int, budget: Budget, enough: int | None = None) -> list[Level]:
+    """The words seen `min_count` times, and the commonest of the longer n-grams that were."""
+    min_counts = [min_count] + [max(min_count, _threshold(index, budget, enough))] * (index.order - 1)
     levels: list[Level] = []
     starts = np.zeros(1, np.int64)
     for n, (nodes, least) in enumerate(zip(_common(index, min_counts), [0, *min_counts], strict=True)):

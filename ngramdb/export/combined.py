@@ -20,6 +20,7 @@ from ngramdb.export import candidates
 from ngramdb.export.candidates import Level
 from ngramdb.export.formats import Request
 from ngramdb.export.withheld import withheld
+from ngramdb.jobs.budget import Budget
 from ngramdb.model.misspellings import Misspellings, Verdicts
 from ngramdb.model.predictor import Predictor
 from ngramdb.text.filter import key
@@ -50,12 +51,12 @@ class _Word:
         return f" word={self.form},{self.fields}\n"
 
 
-def word_list(predictor: Predictor, request: Request) -> bytes:
+def word_list(predictor: Predictor, request: Request, budget: Budget) -> bytes:
     """The lines that are used most, of those that fit."""
     index, level = predictor.index, request.filter
     if not index.tokeniser.is_spaced:
         raise NgramdbError("a char store has no words to list; ingest the text with --tokens word")
-    levels = candidates.load(index, [request.min_count.at(1)] * index.order)
+    levels = candidates.load(index, request.min_count.at(1), budget)
     private = withheld(predictor, levels, request, "off")
     header = _header(request.locale)
     room = request.size - len(header)

@@ -13,18 +13,16 @@ from ngramdb.export.formats import Request
 from ngramdb.export.kept import Cutter
 from ngramdb.export.withheld import withheld
 from ngramdb.index import model_file
-from ngramdb.index.index import Index
 from ngramdb.ingest.assemble import Columns, write_body
 from ngramdb.jobs.budget import Budget
 from ngramdb.jobs.workers import threads
 from ngramdb.model.predictor import Predictor
 from ngramdb.progress import Progress
 
-#: About how many bytes an n-gram takes in the file, and in memory while it is a candidate.
-_STORED, _HELD = 5, 150
+#: About how many bytes an n-gram takes in the file.
+_STORED = 5
 #: There are at least so many candidates for each n-gram that fits, if the store and the memory allow.
 _CHOICE = 5
-_GREATEST_THRESHOLD = 10_000
 #: The search ends at a file that fills this share of the size.
 _FULL = 0.98
 
@@ -32,7 +30,7 @@ _FULL = 0.98
 def shrink(predictor: Predictor, path: Path, request: Request, budget: Budget, progress: Progress) -> None:
     index = predictor.index
     progress("choose n-grams", 0, 1)
-    levels = candidates.load(index, _thresholds(index, request, budget))
+    levels = candidates.load(index, request.min_count.at(1), budget, _CHOICE * request.size // _STORED)
     left_out = withheld(predictor, levels, request, request.filter)
     worths = gains.worths(index, levels, left_out)
     capitals = gains.worths_of_capitals(levels, worths[1], left_out)
@@ -71,15 +69,6 @@ def shrink(predictor: Predictor, path: Path, request: Request, budget: Budget, p
         progress("fit the size", 0, 1)
         _fit(write, len(ranked), request.size)
         progress("fit the size", 1, 1)
-
-
-def _thresholds(index: Index, request: Request, budget: Budget) -> list[int]:
-    """For each order. N-grams that are too rare to stand a chance, or to fit in memory, are not weighed."""
-    least = request.min_count.at(1)
-    sizes = candidates.sizes_by_min_count(index, _GREATEST_THRESHOLD)[1:].sum(0)
-    ample = np.count_nonzero(sizes >= _CHOICE * request.size // _STORED) - 1
-    affordable = np.count_nonzero(sizes > budget.memory // 2 // _HELD)
-    return [least] + [max(least, int(ample), int(affordable))] * (index.order - 1)
 
 
 def _compressed(columns: Columns, _: Array) -> Columns:

@@ -49,7 +49,7 @@ def export(
                 return
             with pa.output_stream(draft, compression="gzip" if target.suffix == ".gz" else None) as output:
                 if format == "combined":
-                    output.write(word_list(current(), request))
+                    output.write(word_list(current(), request, Budget.of(memory)))
                 elif format != "arpa":
                     write = counts.write_csv if format == "csv" else counts.write_parquet
                     write(current().index, output, min_count, progress)
