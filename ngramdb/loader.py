@@ -93,7 +93,8 @@ class Loader:
     def _reload(self) -> tuple[Watch, Predictor, Profiles]:
         """The watch starts before the files are read, so that it misses no change."""
         files, old, profile = self._files, self._loaded, self._config.get(PROFILE)
-        watch, index = self._follow({files.personal, Personal(files, profile).path, files.shares})
+        taught = {files.personal, Personal(files, profile).path}
+        watch, index = self._follow(taught | {files.shares} if self._others else taught)
         indexes, rules = [index], dict[str, bool]()
         for other in self._others:
             if not other._files.store.is_file():

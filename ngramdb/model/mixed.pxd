@@ -14,7 +14,10 @@ from ngramdb.model.query cimport Query
 
 cdef class MixedLayer(TrieLayer):
     cdef IdMap ids
+    cdef int64_t[32] met
+    cdef double[32] terms
 
+    cdef void forget(self) noexcept
     cdef double term(self, int64_t word) except -1
     cdef begin(self, int64_t first, int64_t stop)
     cdef _stand_on(self, int64_t node, int64_t value)
@@ -31,9 +34,13 @@ cdef class Member:
     cdef Capitals capitals
     cdef double share, total
     cdef list layers
+    cdef dict forms
 
     cdef int64_t own(self, int64_t word) except -2
+    @cython.locals(layer=MixedLayer)
     cdef add_layers(self, list layers)
+    @cython.locals(layer=MixedLayer)
+    cdef double terms(self, int64_t word) except -1
 
 @cython.locals(member=Member)
 cpdef weigh(list members, tuple shares)
@@ -42,8 +49,9 @@ cdef class MixedCapitals(Capitals):
     cdef Reader reader
     cdef list members
 
-    @cython.locals(member=Member, found=str)
+    @cython.locals(member=Member, found=str, form=str)
     cpdef str after(self, str previous, int64_t word)
+    @cython.locals(form=str)
     cdef str _form(self, Member member, str previous, int64_t word)
     @cython.locals(member=Member, greatest=tuple, rates=tuple)
     cdef Member _likeliest(self, str previous, int64_t word)
@@ -64,5 +72,5 @@ cdef class MixedQuery(Query):
     cdef _add_store_layers(self)
     @cython.locals(member=Member)
     cpdef bint is_offered(self, int64_t word) except -1
-    @cython.locals(member=Member, best=Member, holders=int64_t, probability=double, greatest=double)
+    @cython.locals(member=Member, best=Member, probability=double, greatest=double)
     cpdef suggestion(self, int64_t word, str written, double score, str kind)

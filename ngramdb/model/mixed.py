@@ -18,10 +18,20 @@ class MixedLayer(TrieLayer):
     def __init__(self, member: "Member", depth: int) -> None:
         self.ids = member.part.ids
         TrieLayer.__init__(self, member.distribution, depth)
+        #: Some words met in this context, and their terms. Naming a suggestion's store needs them again.
+        self.met, self.terms = [-1] * 32, [0.0] * 32
+
+    def forget(self) -> None:
+        for at in range(32):
+            self.met[at] = -1
 
     def term(self, word: int) -> float:
         own = self.ids.own(word)
-        return TrieLayer.term(self, own) + self._floor() if own >= 0 else 0.0
+        if own < 0:
+            return 0.0
+        if self.met[word & 31] != word:
+            self.met[word & 31], self.terms[word & 31] = word, TrieLayer.term(self, own) + self._floor()
+        return self.terms[word & 31]
 
     def begin(self, first: int, stop: int) -> None:
         TrieLayer.begin(self, self.ids.first_from(first), self.ids.first_from(stop))
@@ -29,6 +39,7 @@ class MixedLayer(TrieLayer):
     def _stand_on(self, node: int, value: int) -> None:
         TrieLayer._stand_on(self, node, value)
         self.word, self.head = self.ids.joint(self.word), self.head + self._floor()
+        self.met[self.word & 31], self.terms[self.word & 31] = self.word, self.head
 
     def _floor(self) -> float:
         return 0.0 if self.depth else self.distribution.floor
@@ -42,6 +53,7 @@ class Member:
         self.trie, self.distribution = part.index.trie, part.index.distribution(method)
         self.vocabulary, self.capitals = part.index.vocabulary, part.index.capitals
         self.share, self.total = 0.0, max(part.index.trie.total_count(), 1)
+        self.forms: dict[int, str] = {}
         self.layers = [MixedLayer(self, depth) for depth in range(part.index.order)]
 
     def own(self, word: int) -> int:
@@ -51,7 +63,18 @@ class Member:
     def add_layers(self, layers: list[Layer]) -> None:
         for depth in range(self.distribution.longest, -1, -1):
             if self.distribution.has_layer(depth):
-                layers.append(self.layers[depth])
+                layer = self.layers[depth]
+                layer.forget()
+                layers.append(layer)
+
+    def terms(self, word: int) -> float:
+        """What its layers give a word."""
+        terms = 0.0
+        for depth in range(self.distribution.longest + 1):
+            if self.distribution.has_layer(depth):
+                layer = self.layers[depth]
+                terms += layer.term(word)
+        return terms
 
 
 def weigh(members: list[Member], shares: tuple[float, ...]) -> None:
@@ -83,7 +106,10 @@ class MixedCapitals(Capitals):
 
     def _form(self, member: Member, previous: str, word: int) -> str:
         own = member.own(word)
-        return member.capitals.after(previous, own) or unescape(member.vocabulary.form(own))
+        form = member.capitals.after(previous, own) or member.forms.get(own)
+        if form is None:
+            form = member.forms[own] = unescape(member.vocabulary.form(own))
+        return form
 
     def _likeliest(self, previous: str, word: int) -> Member:
         """By how often each has the pair of words, and failing that the word."""
@@ -178,12 +204,10 @@ class MixedQuery(Query):
 
     def suggestion(self, word: int, written: str, score: float, kind: str) -> Suggestion:
         """The evidence is that of the store that gives the word most."""
-        best, greatest, holders = None, 0.0, 0
-        for member in self.members:
-            holders += member.own(word) >= 0
+        best, greatest = None, 0.0
         for member in self.members:
             if member.own(word) >= 0:
-                probability = member.distribution.probability(member.own(word)) if holders > 1 else 1.0
+                probability = member.terms(word)
                 if best is None or probability > greatest:
                     best, greatest = member, probability
         if best is None:
