@@ -8,7 +8,7 @@ TYPES := $(wildcard ngramdb/*/*.pxd)
 KERNEL := $(TYPES) $(TYPES:.pxd=.py) setup.py
 
 UNCOMPILED := build/uncompiled
-MODEL_TESTS := against_lmplz completing correcting counting generating_prose index learning logprob predicting searching_properties
+MODEL_TESTS := against_lmplz completing correcting counting generating_prose index learning logprob mixing predicting searching_properties
 
 .PHONY: demo test test-uncompiled lint bench lock docs browser kernel
 

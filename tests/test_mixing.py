@@ -324,12 +324,14 @@ def test_stores_of_characters_mix():
     assert set(store.generate("a", count=40, seed=0)) == {"abc", "abd"}
 
 
-def test_evaluate_measures_the_mix(mixed):
+def test_evaluate_measures_the_mix(mixed, cli):
     lines = ["the ferry is late", "we receive a parcel"]
     report = mixed.evaluate(texts=lines, weights="own=0.25")
     assert report["log10"] == pytest.approx(sum(mixed.logprob(lines, weights="own=0.25")))
     assert (report["oov"], report["shares"]) == (1, {"own": 0.25, "general": 0.75})
     assert report["top3"] > mixed.evaluate(texts=lines, weights="own=1")["top3"]
+    shown = cli("evaluate", "-", "--store", "own.duckdb", "--mix", "general.duckdb", input=lines[1]).stdout
+    assert "own 0.5, general 0.5" in shown
 
 
 def test_refit_finds_the_likeliest_shares_and_keeps_them(mixed, cli):

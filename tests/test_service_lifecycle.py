@@ -91,6 +91,17 @@ def test_the_old_index_answers_until_an_sql_edit_is_indexed(tmp_path):
         eventually(lambda: "mend that in SQL" in service.log.read_text())
 
 
+def test_a_mixed_store_that_is_edited_is_reindexed_in_the_background(tmp_path):
+    (tmp_path / "other").mkdir()
+    other = make_store(tmp_path / "other")
+    with serving(make_store(tmp_path, "a b"), "--mix", f"{other}=0.9") as service:
+        with FileLock(f"{ngramdb.Store(other).files.rebuild}.lock"):
+            edit(other, "UPDATE ngrams_4 SET count = 900 WHERE next_word = 'sleep'")
+            assert (service.words("i want to")[0], index_status(service)) == ("go", "rebuilding")
+        eventually(lambda: service.words("i want to")[0] == "sleep")
+        assert index_status(service) == "current"
+
+
 @pytest.mark.parametrize(
     ("number", "workers"), [(signal.SIGINT, "1"), (signal.SIGTERM, "1"), (signal.SIGTERM, "2")]
 )

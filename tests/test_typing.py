@@ -61,6 +61,13 @@ def test_picks_edit_the_line_as_they_do_on_the_page(build):
     ]
 
 
+def test_a_mixed_store_offers_its_words(build):
+    store, other = build(TEXT), build("at the quayside")
+    with terminal("--learn", "--mix", str(other.path)) as child:
+        enter(child, "see you at the qu\t")
+    assert store.learned() == ["see you at the quayside"]
+
+
 def test_nothing_is_learned_unless_asked(build):
     store = build(TEXT)
     with terminal("-k", "1") as child:

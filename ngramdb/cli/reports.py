@@ -72,6 +72,9 @@ def print_evaluation(report: Figures) -> None:
     if report["words_tried"] < report["words"]:
         output.say(f"The words tried are an even sample of {report['words']:,}; for more, raise --words.")
     output.say("Learned text took part." if report["personal"] else "Learned text took no part.")
+    if shares := report.get("shares"):
+        listed = ", ".join(f"{name} {share:.3g}" for name, share in shares.items())
+        output.say(output.printable(f"The stores' shares were: {listed}."))
     if report["semantic"]:
         output.say("Suggestions were re-ranked by meaning. Perplexity is that of the n-grams alone.")
     if report["perplexity"] is None:

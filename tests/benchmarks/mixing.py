@@ -35,6 +35,28 @@ def take(source, words):
     return taken
 
 
+def accuracy(tried, store):
+    return (
+        f"{100 * sum(is_offered(word, store.predict(before, 3)) for before, word in tried) / len(tried):.1f}%"
+    )
+
+
+def two_languages(bench):
+    text = list(lines(bench.texts("swiftkey/other/german")[0]))
+    german, english = (
+        ngramdb.Store(bench.fresh("languages") / "german.duckdb"),
+        ngramdb.open(bench.store("sk")),
+    )
+    german.ingest(texts=text[:-1000])
+    mixed = ngramdb.open(english.path, mix=[german.path])
+    for name, alone, tried in (
+        ("German", german, list(islice(targets(text[-1000:]), TRIED))),
+        ("English", english, first(TRIED // 3, bench.texts("swiftkey/dev/*"))),
+    ):
+        job = f"Top-3 on {name}, with German and English mixed"
+        bench.report(job, accuracy(tried, mixed), f"{name} alone {accuracy(tried, alone)}")
+
+
 def general_under_own(bench):
     folder, general = bench.fresh("mixing"), bench.store("sk")
     demo.write(folder)
@@ -44,11 +66,7 @@ def general_under_own(bench):
     tried = list(islice(targets(take(text, TRIED + 100)), TRIED))
     mixed, plain = ngramdb.open(own.path, mix=[general]), ngramdb.open(general)
 
-    def top3(store):
-        return (
-            f"{100 * sum(is_offered(word, store.predict(before, 3)) for before, word in tried) / TRIED:.1f}%"
-        )
-
+    top3 = partial(accuracy, tried)
     alone = f"own text alone {top3(own)}, SwiftKey alone {top3(plain)}"
     bench.report(f"Top-3 after {OWN_WORDS:,} words of `modern.txt`, SwiftKey mixed in", top3(mixed), alone)
 
@@ -127,4 +145,5 @@ def profiles(bench):
 
 def run(bench):
     general_under_own(bench)
+    two_languages(bench)
     profiles(bench)

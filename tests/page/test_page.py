@@ -131,6 +131,14 @@ def test_method_and_filter_apply(page, service):
     expect(offered(page).first).to_have_text("tea")
 
 
+def test_mixed_stores_are_named_and_ranked_by_kneser_ney_alone(blank, service, tmp_path):
+    with serving(make_store(tmp_path, "get some gruel"), "--mix", service.store) as mixed:
+        page = visit(blank, mixed.url, mixed.token)
+        page.locator("textarea").fill("get some gr")
+        expect(page.locator("#evidence .kind").first).to_have_text("from ngrams")
+        expect(page.get_by_label("Method")).to_be_disabled()
+
+
 def test_it_fits_a_phone_and_loads_nothing_from_elsewhere(page, stand_in):
     page.set_viewport_size({"width": 320, "height": 640})
     write(page, "I want to ", "go")

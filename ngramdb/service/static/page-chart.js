@@ -16,7 +16,7 @@ export function drawChart({ plain, refined }, method) {
     const [sign, said] = movement(plain.findIndex(({ word }) => word === each.word), at);
     const texts = {
       word: label(each.word),
-      kind: each.kind === "word" ? "" : each.kind,
+      kind: [each.kind === "word" ? "" : each.kind, each.store && `from ${each.store}`].filter(Boolean).join(" "),
       moved: sign,
       value: fraction(each.score),
       context: each.context || (each.count ? "none" : "not in the store"),
@@ -27,7 +27,8 @@ export function drawChart({ plain, refined }, method) {
     for (const [name, text] of Object.entries(texts)) setText(part(name), text);
     part("moved").hidden = !sign;
     part("moved").setAttribute("aria-label", said);
-    Object.assign(part("times"), { disabled: !hasLines(each), onclick: () => showLinesOf(each) });
+    // A search reads one store, so in a mix its lines need not be those that were counted.
+    Object.assign(part("times"), { disabled: !hasLines(each) || Boolean(each.store), onclick: () => showLinesOf(each) });
     part("times").setAttribute("aria-label", `${texts.times}: show the lines of ${each.context} ${texts.word}`);
     part("context").classList.toggle("quiet", !each.context);
     part("bar").style.setProperty("--share", each.score / top);

@@ -9,7 +9,9 @@ keepValues([method, filter, semantic, learning]);
 /** Bring the controls in line with the service, and return the options for suggestions. */
 export function applySettings() {
   const { health, isTrusted, token } = connection;
-  // Meaning and learned text both build on Kneser-Ney alone.
+  // Mixing, meaning and learned text all build on Kneser-Ney alone.
+  method.disabled = Object.keys(health?.shares ?? {}).length > 0;
+  if (method.disabled) method.value = "kneser-ney";
   const isKneserNey = method.value === "kneser-ney";
 
   semantic.disabled = !health?.semantic || !isKneserNey;
