@@ -182,7 +182,7 @@ def test_threads_get_the_same_answers(store):
     ],
 )
 def test_what_the_model_reads(text, read, spaced):
-    assert (Passage.before(text).calm, Passage.before(text).spaced) == (read, spaced)
+    assert (Passage.before(text).without_all_caps, Passage.before(text).spaced) == (read, spaced)
 
 
 def test_the_start_of_a_long_text_seldom_moves():

@@ -1,5 +1,6 @@
 """In: a tokenised text. Out: its perplexity and its unknown words, over every token."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -46,7 +47,9 @@ class Likelihood:
 
 
 def measure(index: Model, text: heldout.Text, method: str, workers: Workers) -> Likelihood:
+    """A block is scored while the next is made ready."""
     total = Likelihood()
+    scoring: Iterable[Likelihood] = ()
     reach = max(index.order - 1, 1)
     history = np.empty(0, np.intp)
     for done, block in enumerate(text.blocks):
@@ -56,9 +59,9 @@ def measure(index: Model, text: heldout.Text, method: str, workers: Workers) -> 
         closing = np.full(int(block is text.blocks[-1]), index.vocabulary.end)
         words = np.concatenate([history, _word_ids(index, forms)[ids], closing])
         work = partial(_measure_chunk, index, method, words, reach)
-        total = sum(workers.executor.map(work, range(len(history) or 1, len(words), CHUNK)), total)
-        history = words[-reach:]
-    return total
+        scored, scoring = scoring, workers.executor.map(work, range(len(history) or 1, len(words), CHUNK))
+        total, history = sum(scored, total), words[-reach:]
+    return sum(scoring, total)
 
 
 def _word_ids(index: Model, forms: pa.Array) -> Array:

@@ -44,7 +44,7 @@ def examples(predictor: Predictor, lexicon: Lexicon, targets: Iterator[Target]) 
     random = np.random.default_rng(0)
     while batch := list(islice(targets, _BATCH)):
         passages = [Passage.before(target.typed) for target in batch]
-        readings = lexicon.model.following_each([passage.calm for passage in passages])
+        readings = lexicon.model.following_each([passage.without_all_caps for passage in passages])
         for target, passage, tokens in zip(batch, passages, readings, strict=True):
             field = Field(predictor, lexicon, passage, tokens)
             right = field.place(predictor.index.tokeniser.fold(target.form))

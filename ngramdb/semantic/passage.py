@@ -27,7 +27,7 @@ class Passage:
         return cls(text, not _NO_SPACE_FOLLOWS.search(text[-3:]))
 
     @property
-    def calm(self) -> str:
+    def without_all_caps(self) -> str:
         """The text without runs of capitals, after which a model expects only fragments of words."""
         return _SHOUTING.sub(lambda found: found[0].lower(), self.text)
 

@@ -83,7 +83,7 @@ class Ranker:
                 self._weights, self._stamp, self._mixes = weights.read(self._files, self.name), stamp, {}
             mix = self._mixes.pop((passage, predictor.shares), None)
             if not mix:
-                field = Field(predictor, lexicon, passage, lexicon.model.following(passage.calm))
+                field = Field(predictor, lexicon, passage, lexicon.model.following(passage.without_all_caps))
                 mix = Mix(field, self._weights[field.stage])
             self._mixes[passage, predictor.shares] = mix
             if len(self._mixes) > _PLACES:
