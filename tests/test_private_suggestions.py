@@ -84,3 +84,11 @@ def test_counts_and_scores_do_not_change(build, cli):
     assert store.predict("mail", 1) == store.predict("mail", 2, filter="off")[1:]
     assert store.score("mail jo@x.org")["oov"] == 0
     assert "jo@" not in json.dumps(json.loads(cli("complete", "mail j", "--json").stdout)["suggestions"])
+
+
+def test_a_taught_private_string_can_still_be_blocked(build):
+    store = build("write to me")
+    store.learn("write to jo@x.org")
+    assert "jo@x.org" in words(store.predict("write to"))
+    store.block("*@x.org")
+    assert "jo@x.org" not in words(store.predict("write to"))

@@ -12,7 +12,7 @@ from ngramdb.text.prose import is_wordlike
 
 _UNKNOWN = 0
 _NEVER = 1  # a marker, a mark, or a blocked word
-_PRIVATE = 2
+_PRIVATE = 2  # and perhaps blocked too. Thousands can share a prefix, so that is asked only when it matters
 _DEPENDS = 3  # it can be part of a long number, or end a blocked phrase
 _ALWAYS = 4
 
@@ -59,7 +59,7 @@ class AllowedForms:
         if self.filter.blocks_after(before, self.form(word, learned)):
             return False
         if personal and word in learned.times:
-            return True
+            return verdict == _DEPENDS or not self.filter.blocks(self.form(word, learned))
         return verdict == _DEPENDS and not self.numbers.is_private(before, self.form(word, learned))
 
     def admits(self, form: str, before: list[str]) -> bool:
@@ -81,13 +81,15 @@ class AllowedForms:
     def _judge(self, form: str, count: int) -> int:
         if not self.is_spaced:
             return _ALWAYS
-        if (self.dictionary is not None and key(form) not in self.dictionary) or self.filter.blocks(form):
+        if self.dictionary is not None and key(form) not in self.dictionary:
             return _NEVER
         if not form.isalpha():
             if self.is_prose and not is_wordlike(form):
                 return _NEVER
-            if self.filter.hides(form, count):
+            if self.filter.keeps_private(form, count):
                 return _PRIVATE
+        if self.filter.blocks(form):
+            return _NEVER
         return _DEPENDS if self.depends_on_context(form) else _ALWAYS
 
     def depends_on_context(self, form: str) -> bool:

@@ -126,11 +126,10 @@ class WordFilter:
 
     def hides(self, form: str, count: int) -> bool:
         """Whether a token that the corpus has `count` times is blocked, or is private and not allowed."""
-        if form.isalpha():
-            return self.blocks(form)
-        return self.level != "off" and (
-            self.blocks(form) or (is_private(form, count) and not self.allows(form))
-        )
+        return self.keeps_private(form, count) or self.blocks(form)
+
+    def keeps_private(self, form: str, count: int) -> bool:
+        return self.level != "off" and is_private(form, count) and not self.allows(form)
 
     def ends_phrase(self, form: str) -> bool:
         """Whether a blocked phrase ends in this word."""
