@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from ngramdb.arrays import Array
-from ngramdb.ingest.vocabulary import ABBREVIATIONS, Vocabulary
+from ngramdb.ingest.vocabulary import ABBREVIATIONS, CountedWords
 from ngramdb.kernel import forms as kernel
 
 #: The evidence that makes an abbreviation, in nats: three small letters, where other full stops have few.
@@ -55,7 +55,7 @@ class Stops:
         self.others += more.others
 
 
-def table(vocabulary: Vocabulary, stops: Stops) -> pa.Table:
+def table(vocabulary: CountedWords, stops: Stops) -> pa.Table:
     """The rows of `ngramdb_abbreviations`."""
     if vocabulary.forms is None:
         return ABBREVIATIONS.empty_table()

@@ -17,7 +17,7 @@ from ngramdb.index.index import Index
 from ngramdb.index.lookups import pair_slots, spellings, word_slots
 from ngramdb.index.rows import as_strings
 from ngramdb.ingest import smooth
-from ngramdb.ingest.chunks import Trie
+from ngramdb.ingest.chunks import CountedTrie
 from ngramdb.ingest.forms import has_dotless_i
 from ngramdb.ingest.pack import LevelPacker
 from ngramdb.jobs.workers import Workers
@@ -31,7 +31,7 @@ Columns = dict[str, Array]
 _DIGESTED = ("word_data", "form_data", "pair_words", "pair_data", "abbreviation_data")
 
 
-def assemble(path: Path, trie: Trie, tokeniser: Tokeniser, workers: Workers) -> Index:
+def assemble(path: Path, trie: CountedTrie, tokeniser: Tokeniser, workers: Workers) -> Index:
     footer = write_body(path, b"", trie, tokeniser, workers, _with_lookups)
     footer["discounts"] = [
         smooth.discounts(sum((chunk.count_of_counts for chunk in chunks), pruned))
@@ -44,7 +44,7 @@ def assemble(path: Path, trie: Trie, tokeniser: Tokeniser, workers: Workers) -> 
 def write_body(
     path: Path,
     header: bytes,
-    trie: Trie,
+    trie: CountedTrie,
     tokeniser: Tokeniser,
     workers: Workers,
     finish: Callable[[Columns, Array], Columns],
@@ -82,7 +82,7 @@ def _copy(column: Path, output: IO[bytes]) -> int:
     return start
 
 
-def _vocabulary(trie: Trie, tokeniser: Tokeniser) -> Columns:
+def _vocabulary(trie: CountedTrie, tokeniser: Tokeniser) -> Columns:
     marked = pc.match_substring_regex(trie.words, "'|[^\\x00-\\x7f]").to_numpy(zero_copy_only=False)
     ids = np.flatnonzero(marked & tokeniser.is_prose)
     plains = pa.array(map(plain, trie.words.take(ids).to_pylist()), TEXT, size=len(ids))
@@ -98,7 +98,7 @@ def _vocabulary(trie: Trie, tokeniser: Tokeniser) -> Columns:
     return columns | _capitals(trie)
 
 
-def _capitals(trie: Trie) -> Columns:
+def _capitals(trie: CountedTrie) -> Columns:
     """The columns that `kernel.capitals` reads."""
     rows = trie.forms_after
     words = pc.index_in(rows["next_word"], trie.words)

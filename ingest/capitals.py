@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from ngramdb.arrays import TEXT, Array
 from ngramdb.ingest.sorting import changes, sort_order
-from ngramdb.ingest.vocabulary import Vocabulary
+from ngramdb.ingest.vocabulary import CountedWords
 from ngramdb.kernel import forms as kernel
 
 #: A pair of words, and their forms by number. A usual form has the number 0.
@@ -78,7 +78,7 @@ def choose(pairs: Array, grams: Array, counts: Array, min_count: int) -> Array:
     return chosen[:found].copy()
 
 
-def table(vocabulary: Vocabulary, chosen: Sequence[Array]) -> pa.Table:
+def table(vocabulary: CountedWords, chosen: Sequence[Array]) -> pa.Table:
     """The rows of `ngramdb_forms_after`."""
     pairs = np.concatenate([np.empty(0, PAIR), *chosen])
     if vocabulary.forms is None or not len(pairs):

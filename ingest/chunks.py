@@ -60,7 +60,7 @@ def _types(maxima: Mapping[str, int]) -> list[tuple[str, np.dtype[np.unsignedint
 
 
 @dataclass(frozen=True)
-class Trie:
+class CountedTrie:
     words: pa.Array
     usual: pa.Array  # each word's usual form, or ''
     levels: list[list[Chunk]]  # from the root's level, 0, to the highest order

@@ -11,10 +11,10 @@ import numpy as np
 
 from ngramdb.arrays import Array, narrow
 from ngramdb.ingest import capitals, listed
-from ngramdb.ingest.chunks import Chunk, Trie, count_of_counts
+from ngramdb.ingest.chunks import Chunk, CountedTrie, count_of_counts
 from ngramdb.ingest.partition import Layout, Part, gather, gather_pairs
 from ngramdb.ingest.sorting import changes, sort_order
-from ngramdb.ingest.vocabulary import Vocabulary
+from ngramdb.ingest.vocabulary import CountedWords
 from ngramdb.jobs.scratch import Scratch
 from ngramdb.kernel import windows as kernel
 from ngramdb.min_count import MinCount
@@ -125,8 +125,8 @@ def _repeats(words: Array, counts: Array, min_count: int) -> Columns:
 
 
 def join(
-    scratch: Scratch, vocabulary: Vocabulary, order: int, min_count: int, parts: Iterable[Counted]
-) -> Trie:
+    scratch: Scratch, vocabulary: CountedWords, order: int, min_count: int, parts: Iterable[Counted]
+) -> CountedTrie:
     """Put the parts end to end, under the level of words and the root. `min_count` is that of words."""
     counts = vocabulary.counts
     words = {
@@ -162,4 +162,4 @@ def join(
     }
     levels[0] = [Chunk.save(scratch, "root", {key: np.array([value]) for key, value in root.items()})]
     tables = capitals.table(vocabulary, forms_after), vocabulary.abbreviations
-    return Trie(vocabulary.words, vocabulary.usual, levels, pruned_count_of_counts, *tables)
+    return CountedTrie(vocabulary.words, vocabulary.usual, levels, pruned_count_of_counts, *tables)

@@ -21,7 +21,7 @@ from ngramdb.ingest.abbreviations import Stops
 from ngramdb.ingest.implied import Summed
 from ngramdb.ingest.partition import Layout, Part, Partitioned
 from ngramdb.ingest.sorting import changes, sort_order
-from ngramdb.ingest.vocabulary import Folded, NumberedBlock, Vocabulary
+from ngramdb.ingest.vocabulary import CountedWords, Folded, NumberedBlock
 from ngramdb.jobs.scratch import Scratch
 from ngramdb.jobs.workers import Workers
 from ngramdb.min_count import MinCount
@@ -30,7 +30,7 @@ _IDS = "code-ids"
 
 
 def numbered(
-    scratch: Scratch, folded: Folded, vocabulary: Vocabulary, lists: Sequence[Summed]
+    scratch: Scratch, folded: Folded, vocabulary: CountedWords, lists: Sequence[Summed]
 ) -> list[Array]:
     """Leave each code's id in scratch space. Returns the lists' sampled pairs, as ids."""
     if not lists:

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from ngramdb.arrays import Array, spans
-from ngramdb.ingest.chunks import Chunk, Trie
+from ngramdb.ingest.chunks import Chunk, CountedTrie
 from ngramdb.ingest.sorting import sort_order
 from ngramdb.kernel import packing
 from ngramdb.kernel.trie import NARROW, UNLISTED
@@ -81,7 +81,7 @@ class Packed:
 
 
 class LevelPacker:
-    def __init__(self, folder: Path, trie: Trie, n: int) -> None:
+    def __init__(self, folder: Path, trie: CountedTrie, n: int) -> None:
         levels, leaf_width, self._has_rankings = trie.levels, trie.leaf_widths.get(n), trie.has_rankings
         self._n, self._order, self._chunks = n, len(levels) - 1, levels[n]
         self._path = folder / f"level-{n}"

@@ -17,7 +17,7 @@ from ngramdb.arrays import Array, narrow
 from ngramdb.ingest import capitals, tokenise
 from ngramdb.ingest.abbreviations import Stops
 from ngramdb.ingest.sorting import changes, sorted_windows
-from ngramdb.ingest.vocabulary import FormNumbers, NumberedBlock, Vocabulary
+from ngramdb.ingest.vocabulary import CountedWords, FormNumbers, NumberedBlock
 from ngramdb.jobs.scratch import Scratch
 from ngramdb.kernel import windows as kernel
 
@@ -104,7 +104,7 @@ class Part:
 
 def plan(
     scratch: Scratch,
-    vocabulary: Vocabulary,
+    vocabulary: CountedWords,
     blocks: Sequence[NumberedBlock],
     listed: Sequence[Array],
     order: int,

@@ -26,7 +26,7 @@ from ngramdb.index.index import Index
 from ngramdb.ingest import scan
 from ngramdb.ingest.assemble import assemble
 from ngramdb.ingest.capitals import FORMS_AFTER, word_pairs
-from ngramdb.ingest.chunks import Chunk, Trie
+from ngramdb.ingest.chunks import Chunk, CountedTrie
 from ngramdb.ingest.scan import BadTables, Rows, Scan, UnknownWords
 from ngramdb.ingest.smooth import adjusted_counts
 from ngramdb.ingest.sorting import changes, sort_order
@@ -114,7 +114,7 @@ def from_tables(workspace: Workspace, path: Path) -> Index:
         *([chunks[n] for chunks, _ in summed if n in chunks] for n in range(2, order + 1)),
     ]
     usual = forms["form"].cast(TEXT).take(pc.index_in(words, forms["word"].cast(TEXT))).fill_null("")
-    trie = Trie(words, usual.combine_chunks(), levels, pruned_counts, forms_after, abbreviations)
+    trie = CountedTrie(words, usual.combine_chunks(), levels, pruned_counts, forms_after, abbreviations)
     return assemble(path, trie, tokeniser, workers)
 
 

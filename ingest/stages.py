@@ -21,10 +21,10 @@ from ngramdb.ingest import (
     tokenise,
     vocabulary,
 )
-from ngramdb.ingest.chunks import Trie
+from ngramdb.ingest.chunks import CountedTrie
 from ngramdb.ingest.count import Counted
 from ngramdb.ingest.sources import File, Request
-from ngramdb.ingest.vocabulary import Vocabulary
+from ngramdb.ingest.vocabulary import CountedWords
 from ngramdb.jobs.cluster import connect
 from ngramdb.jobs.workers import Workers
 from ngramdb.min_count import MinCount
@@ -119,7 +119,7 @@ def _read(
 
 def counted_parts(
     corpus: Corpus, settings: Settings, workers: Workers
-) -> tuple[Vocabulary, Iterator[Counted]]:
+) -> tuple[CountedWords, Iterator[Counted]]:
     scratch, order = workers.scratch, settings.order
     stats = workers.map(
         "vocabulary", partial(vocabulary.block_stats, scratch, order), chain(*corpus.values())
@@ -162,6 +162,6 @@ def check_not_all_pruned(greatest_count: int, settings: Settings) -> None:
         raise NgramdbError(f"no word occurs {least} times; lower --min-count")
 
 
-def counted(corpus: Corpus, settings: Settings, workers: Workers) -> Trie:
+def counted(corpus: Corpus, settings: Settings, workers: Workers) -> CountedTrie:
     words, parts = counted_parts(corpus, settings, workers)
     return count.join(workers.scratch, words, settings.order, settings.min_count.at(1), parts)

@@ -78,7 +78,7 @@ class Folded:
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class CountedWords:
     """Ids below `len(words)` are the words that pruning keeps. The pruned ones are numbered after them."""
 
     ids: Array  # by the number of a form. BREAK has the id of END
@@ -192,7 +192,7 @@ def _folded(totals: pa.Table, tokeniser: Tokeniser) -> Folded:
     return Folded(totals, codes, words, counts)
 
 
-def numbered(folded: Folded, tokeniser: Tokeniser, min_count: int) -> Vocabulary:
+def numbered(folded: Folded, tokeniser: Tokeniser, min_count: int) -> CountedWords:
     totals, codes, words, counts = folded.forms, folded.codes, folded.words, folded.counts
     kept = counts >= min_count
     kept[codes[[0, -1]]] = True
@@ -205,4 +205,4 @@ def numbered(folded: Folded, tokeniser: Tokeniser, min_count: int) -> Vocabulary
     usual, described = pa.repeat(pa.scalar("", TEXT), size), None
     if tokeniser.is_prose:
         usual, described = describe(totals, ids[:-1], words, has_dotless_i(words[:size], counts[:size]))
-    return Vocabulary(ids[:-1], counts, words[:size], usual[:size], int(ids[-1]), int(ids[0]), described)
+    return CountedWords(ids[:-1], counts, words[:size], usual[:size], int(ids[-1]), int(ids[0]), described)

@@ -12,7 +12,7 @@ from ngramdb.database import schema
 from ngramdb.database.catalogue import Source
 from ngramdb.index.index import Index
 from ngramdb.index.rows import ROWS, NgramDecoder, table_rows, unpack
-from ngramdb.ingest.chunks import LOST, Trie
+from ngramdb.ingest.chunks import LOST, CountedTrie
 from ngramdb.jobs.scratch import Scratch
 from ngramdb.progress import Progress
 
@@ -20,7 +20,7 @@ _PIECE = 256
 _TOKENS = pa.schema({"source": pa.string(), "block": pa.int64(), "piece": pa.int64(), "data": pa.binary()})
 
 
-def load(connection: sa.Connection, index: Index, trie: Trie, progress: Progress) -> None:
+def load(connection: sa.Connection, index: Index, trie: CountedTrie, progress: Progress) -> None:
     schema.create_count_tables(connection, index.order, index.tokeniser)
     total, done = index.size, 0
     decoder = NgramDecoder(trie.words, index.tokeniser)
@@ -83,7 +83,7 @@ def _stream(
         raise failures[0]
 
 
-def _pruned(index: Index, decoder: NgramDecoder, trie: Trie) -> Iterator[tuple[str, pa.Table]]:
+def _pruned(index: Index, decoder: NgramDecoder, trie: CountedTrie) -> Iterator[tuple[str, pa.Table]]:
     """What pruned rows gave to the n-grams that are left, so that the tables alone define the model."""
     for n, chunks in enumerate(trie.levels):
         first = 0

@@ -452,10 +452,10 @@ class Store:
         if self.is_mixed:
             asked["shares"] = self.shares(weights)
         from ngramdb.corpus.overlap import ingested
-        from ngramdb.evaluation.evaluate import Model
+        from ngramdb.evaluation.evaluate import Subject
         from ngramdb.evaluation.reports import evaluation_report
 
-        model = Model(index, given["method"], predict, complete, given["k"])
+        model = Subject(index, given["method"], predict, complete, given["k"])
         seen = partial(ingested, self.predictor().index, self._text.if_kept)
         return asked | evaluation_report(model, seen, self.files, paths, given, self.config, self.progress)
 

@@ -1,4 +1,4 @@
-"""Stores that ngramdb 0.1.0 wrote, in format 0001."""
+"""Files that releases wrote: 0.1.0 those of format 0001, and 0.2.0 those of 0002."""
 
 import gzip
 from pathlib import Path
@@ -95,3 +95,14 @@ def test_old_refitted_weights_rank_as_they_did():
     refitted = store.predict("we live in", 2, semantic=True)
     assert [each.word for each in refitted] == ["the", "May"] != [each.word for each in shipped]
     assert refitted[0].score == pytest.approx(0.972, abs=0.005)  # what 0.1.0 gives
+
+
+def test_stored_weights_and_lists_are_recounted_as_they_were():
+    store = unpacked("0002-counts")
+    before = tables(store)
+    Path("new.txt").write_text("one more line")
+    store.ingest("new.txt")
+    store.remove("new")
+    assert (tables(store), store.info()["min_count"]) == (before, [1, 1, 2, 2])
+    found = [(each.word, each.count) for each in store.predict("rain", 3, method="mle")]
+    assert found == [("Boots", 5_000_000_000), ("jacket", 900), ("check", 12)]

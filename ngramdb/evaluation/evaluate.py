@@ -14,7 +14,7 @@ from ngramdb.text.tokenisers import Tokeniser
 
 
 @dataclass(frozen=True)
-class Model:
+class Subject:
     """What is under test. With no `complete`, keys are not counted; with no `k`, only top-1 and top-3."""
 
     index: mixture.Model
@@ -33,7 +33,7 @@ def prepare(
 
 
 def evaluate(
-    model: Model, samples: Sequence[Sample], workers: Workers
+    model: Subject, samples: Sequence[Sample], workers: Workers
 ) -> tuple[dict[str, Any], list[dict[str, Any]], list[Trials]]:
     """The figures of all the texts together, those of each, and the trials behind them."""
     likelihoods = [likelihood.measure(model.index, each.text, model.method, workers) for each in samples]

@@ -5,7 +5,7 @@ from typing import Any
 
 from ngramdb.config import Config, expand
 from ngramdb.evaluation import heldout
-from ngramdb.evaluation.evaluate import Model, evaluate, prepare
+from ngramdb.evaluation.evaluate import Subject, evaluate, prepare
 from ngramdb.evaluation.study import Plan, study
 from ngramdb.files import Files
 from ngramdb.jobs.workers import Workers
@@ -14,7 +14,7 @@ from ngramdb.progress import Progress
 
 
 def evaluation_report(
-    model: Model,
+    model: Subject,
     ingested: Callable[[Sequence[heldout.Text], Workers], list[Any]],
     files: Files,
     paths: Sequence[str],

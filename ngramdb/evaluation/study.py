@@ -17,7 +17,7 @@ from ngramdb.config import Config
 from ngramdb.errors import NgramdbError
 from ngramdb.evaluation import accuracy, heldout
 from ngramdb.evaluation.accuracy import Trials
-from ngramdb.evaluation.evaluate import Model, evaluate, prepare
+from ngramdb.evaluation.evaluate import Subject, evaluate, prepare
 from ngramdb.evaluation.splitting import Split, hold_out
 from ngramdb.evaluation.targets import Sample
 from ngramdb.files import Files
@@ -117,7 +117,7 @@ def _measure(
         def predict(text: str, k: int) -> list[Suggestion]:
             return predictor.predict(text, k, KNESER_NEY, "off", False, True)
 
-        together, each, trials = evaluate(Model(predictor.index, KNESER_NEY, predict), samples, workers)
+        together, each, trials = evaluate(Subject(predictor.index, KNESER_NEY, predict), samples, workers)
     row = {
         **settings,
         "source": None if build.source is None else chosen[0].test.name,

@@ -15,7 +15,7 @@ from ngramdb.export import candidates
 from ngramdb.export.candidates import Level
 from ngramdb.index.index import Index
 from ngramdb.index.rows import strings_of, words_of
-from ngramdb.ingest.chunks import Chunk, Trie
+from ngramdb.ingest.chunks import Chunk, CountedTrie
 from ngramdb.jobs.scratch import Scratch
 
 #: The column of leaves is wide enough for this share of them. The others are listed, as contexts are.
@@ -32,7 +32,7 @@ class Cutter:
         forms = strings_of(index, "abbreviation").cast(TEXT)
         self._abbreviations, self._abbreviated = pa.table({"form": forms}), _ids(index, forms.to_pylist())
 
-    def trie(self, kept: Sequence[Array], keeps_capitals: Array) -> Trie:
+    def trie(self, kept: Sequence[Array], keeps_capitals: Array) -> CountedTrie:
         """`kept` has a flag for each n-gram of each level, and `keeps_capitals` one for each 2-gram."""
         places = [np.flatnonzero(flags) for flags in kept]
         new_ids = kept[1].cumsum() - 1
@@ -45,7 +45,7 @@ class Cutter:
             leaves = below["counts"][below["fanout"] == 0] if "fanout" in below else below["counts"]
             if n and len(leaves):
                 leaf_widths[n] = max(1, int(np.quantile(leaves, _LEAVES_HELD) - 1).bit_length())
-        return Trie(
+        return CountedTrie(
             self._words.take(places[1]),
             self._forms.take(places[1]),
             chunks,

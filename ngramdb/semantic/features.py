@@ -5,7 +5,7 @@ import numpy as np
 from ngramdb.model.predictor import Predictor
 from ngramdb.options import KNESER_NEY
 from ngramdb.semantic.causal import Floats
-from ngramdb.semantic.lexicon import Lexicon, Words
+from ngramdb.semantic.lexicon import TokenLexicon, Words
 from ngramdb.semantic.passage import Passage
 from ngramdb.text import prose
 from ngramdb.text.markers import unescape
@@ -26,7 +26,7 @@ class Field:
     `it's` and `itchy`, share its probability in proportion to their claims, which come from the counts.
     """
 
-    def __init__(self, predictor: Predictor, lexicon: Lexicon, passage: Passage, tokens: Floats) -> None:
+    def __init__(self, predictor: Predictor, lexicon: TokenLexicon, passage: Passage, tokens: Floats) -> None:
         self._lexicon, self._passage, self._tokens = lexicon, passage, tokens
         self._vocabulary, tokeniser = predictor.shared.model.vocabulary, predictor.index.tokeniser
         self._query = query = predictor.query(KNESER_NEY, "off")

@@ -13,7 +13,7 @@ from ngramdb.model.predictor import Predictor
 from ngramdb.progress import Progress
 from ngramdb.semantic.causal import Floats
 from ngramdb.semantic.features import Field
-from ngramdb.semantic.lexicon import Lexicon
+from ngramdb.semantic.lexicon import TokenLexicon
 from ngramdb.semantic.passage import Passage
 from ngramdb.semantic.ranker import Mix
 from ngramdb.semantic.weights import FEATURES, SHIPPED, Weights
@@ -39,7 +39,9 @@ class Example:
     multiples: Floats
 
 
-def examples(predictor: Predictor, lexicon: Lexicon, targets: Iterator[Target]) -> Iterator[Example | None]:
+def examples(
+    predictor: Predictor, lexicon: TokenLexicon, targets: Iterator[Target]
+) -> Iterator[Example | None]:
     """One for each target. None where its word was no candidate."""
     random = np.random.default_rng(0)
     while batch := list(islice(targets, _BATCH)):
@@ -108,7 +110,7 @@ def accuracy(found: Sequence[Example | None], weights: Weights) -> dict[str, flo
 
 
 def refit(
-    predictor: Predictor, lexicon: Lexicon, samples: Sequence[Sample], progress: Progress | None
+    predictor: Predictor, lexicon: TokenLexicon, samples: Sequence[Sample], progress: Progress | None
 ) -> tuple[Weights, dict[str, Any]]:
     """The weights for all the words; and how a fit to most of them does on the others."""
     found: list[Example | None] = []

@@ -34,7 +34,7 @@ class Words:
         return Words(*columns)
 
 
-class Lexicon:
+class TokenLexicon:
     def __init__(self, predictor: Predictor, model: CausalModel) -> None:
         self.index, self.model = predictor.shared.model, model
         self._counts, total = _unigrams(self.index)

@@ -15,7 +15,7 @@ from ngramdb.options import KNESER_NEY
 from ngramdb.semantic import causal, weights
 from ngramdb.semantic.causal import Floats
 from ngramdb.semantic.features import Field
-from ngramdb.semantic.lexicon import Lexicon
+from ngramdb.semantic.lexicon import TokenLexicon
 from ngramdb.semantic.passage import Passage
 from ngramdb.text import prose
 from ngramdb.text.markers import unescape
@@ -61,19 +61,19 @@ class Ranker:
     def __init__(self, files: Files, name: str) -> None:
         self._files, self.name = files, name
         self._lock = threading.RLock()
-        self._lexicon: Lexicon | None = None
+        self._lexicon: TokenLexicon | None = None
         self._stamp: Stamp | None = None
         self._weights = weights.SHIPPED
         self._mixes: dict[tuple[Passage, tuple[float, ...]], Mix] = {}
 
-    def lexicon(self, predictor: Predictor) -> Lexicon:
+    def lexicon(self, predictor: Predictor) -> TokenLexicon:
         """Loads the model at the first call, and follows the store as it changes."""
         if not predictor.index.tokeniser.is_spaced:
             raise UsageError("semantic ranking needs a store of words, not characters; leave out --semantic")
         with self._lock:
             if not self._lexicon or self._lexicon.index is not predictor.shared.model:
                 model = self._lexicon.model if self._lexicon else causal.load(self.name)
-                self._lexicon, self._mixes = Lexicon(predictor, model), {}
+                self._lexicon, self._mixes = TokenLexicon(predictor, model), {}
             return self._lexicon
 
     def _mix(self, predictor: Predictor, passage: Passage) -> Mix:
