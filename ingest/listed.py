@@ -36,7 +36,7 @@ def numbered(
     if not lists:
         return []
     ids = np.empty(len(folded.words), np.uint32)
-    ids[folded.codes] = np.append(vocabulary.ids, vocabulary.start)
+    ids[folded.codes] = np.append(vocabulary.ids, np.uint32(vocabulary.start))
     scratch.write(_IDS, ids)
     return [ids[each.pairs] for each in lists]
 

@@ -43,15 +43,21 @@ class Lists(NamedTuple):
         return Lists(items, offsets)
 
 
-def split(records: pa.Array, tokeniser: Tokeniser) -> tuple[pa.Array, Lists]:
-    """The distinct forms with BREAK first, and each record's tokens as ids into them."""
+def split(records: pa.Array, tokeniser: Tokeniser) -> tuple[pa.Array, Lists, Array]:
+    """The distinct forms with BREAK first, each record's tokens as ids into them, and whether each token is
+    *tight*: in one piece with the token before it."""
     text, lines = _bytes(records)
     edges, offsets = np.empty(len(text) + len(lines), np.int32), np.empty(len(lines), np.int32)
     kernel.cut_at_spaces(text.data, lines.data, edges.data, offsets.data)
     pieces = edges[: 2 * offsets[-1]].reshape(-1, 2)
     numbers, firsts = _numbered(text, pieces)
     forms, tokens = _split_pieces(text, pieces[firsts], tokeniser)
-    return forms, Lists(numbers, offsets).expanded(tokens)
+    flagged = tokens.items << 1 | 1  # the flag rides in the lowest bit
+    flagged[tokens.offsets[:-1][np.diff(tokens.offsets) > 0]] -= 1
+    items, offsets = Lists(numbers, offsets).expanded(Lists(flagged, tokens.offsets))
+    is_tight = (items.astype(np.uint8) & 1).view(bool)
+    items >>= 1
+    return forms, Lists(items, offsets), is_tight
 
 
 def split_lines(text: str) -> pa.Array:
@@ -119,7 +125,7 @@ def _split_spans(text: Array, spans: Array, is_word: Array, tokeniser: Tokeniser
 
 def _strings(text: Array, spans: Array) -> pa.Array:
     """The text of spans that are in order."""
-    edges = np.append(0, spans).astype(np.int64)
+    edges = np.append(np.int64(0), spans)
     with_gaps = pa.Array.from_buffers(TEXT, spans.size, [None, pa.py_buffer(edges), pa.py_buffer(text)])
     return with_gaps.take(np.arange(1, spans.size, 2))
 

@@ -2,7 +2,8 @@
 
 The store keeps these blocks, so their format is permanent: a zstd Arrow IPC stream of one dictionary
 column. A BREAK comes before each record, and a long record runs on into the source's next block.
-Records that have counts add a column, with the count for each token. `ngrams` has the format of a list.
+Records that have counts add a column, `count`, with the count for each token. Since format 0002, prose adds
+`tight`, which is true where no space came before a token. `ngrams` has the format of a list.
 """
 
 from collections.abc import Sequence
@@ -41,16 +42,23 @@ class Tokenised:
 
 def split(records: pa.Array, tokeniser: Tokeniser) -> tuple[pa.Array, Array, Array]:
     """The distinct forms with BREAK first, every token as an id into them, and each record's length."""
+    return _split_with_spacing(records, tokeniser)[:3]
+
+
+def _split_with_spacing(
+    records: pa.Array, tokeniser: Tokeniser
+) -> tuple[pa.Array, Array, Array, Array | None]:
+    """As `split`, and for prose, which tokens are tight."""
     if tokeniser is CHAR:
         points = np.frombuffer("".join(records.to_pylist()).encode("utf-32-le"), np.uint32)
         used = np.zeros(points.max(initial=0) + 1, np.int32)
         used[points] = 1
         forms = pa.array([BREAK, *map(chr, used.nonzero()[0].tolist())], TEXT)
-        return forms, narrow(used.cumsum())[points], pc.utf8_length(records).to_numpy()
+        return forms, narrow(used.cumsum())[points], pc.utf8_length(records).to_numpy(), None
 
-    forms, tokens = pieces.split(records, tokeniser)
+    forms, tokens, is_tight = pieces.split(records, tokeniser)
     ids = tokens.items.astype(np.min_scalar_type(len(forms) - 1))
-    return forms, ids, np.diff(tokens.offsets).astype(np.int64)
+    return forms, ids, np.diff(tokens.offsets).astype(np.int64), is_tight if tokeniser.is_prose else None
 
 
 def last_length(scratch: Scratch, tokeniser: Tokeniser, block: Block) -> int:
@@ -79,12 +87,12 @@ def tokenise(scratch: Scratch, tokeniser: Tokeniser, task: Tokenising) -> Tokeni
         return _tokenise_counted(scratch, tokeniser, task)
     records = scratch.get(task.block.name)["record"].combine_chunks()
     if task.rate < 1:
-        forms, ids, opens = _sampled(records, tokeniser, task)
+        forms, ids, opens, is_tight = _sampled(records, tokeniser, task)
     else:
-        forms, ids, lengths = split(records, tokeniser)
+        forms, ids, lengths, is_tight = _split_with_spacing(records, tokeniser)
         opens = openings(task.block, lengths)
     name = f"{task.block.name}.tokens"
-    scratch.write(name, pack(as_table(forms, ids, opens), "zstd"))
+    scratch.write(name, pack(as_table(forms, ids, opens, is_tight), "zstd"))
     return Tokenised(name, len(opens), len(ids))
 
 
@@ -102,8 +110,8 @@ def _tokenise_counted(scratch: Scratch, tokeniser: Tokeniser, task: Tokenising) 
         )
         done = Tokenised(name, len(table), int(table["count"].to_numpy().sum(dtype=float)))
     else:
-        forms, ids, lengths = split(rows["record"].combine_chunks(), tokeniser)
-        table = as_table(forms, ids, openings(task.block, lengths))
+        forms, ids, lengths, is_tight = _split_with_spacing(rows["record"].combine_chunks(), tokeniser)
+        table = as_table(forms, ids, openings(task.block, lengths), is_tight)
         counts, lengths = counts[lengths > 0], lengths[lengths > 0]
         table = table.append_column("count", pa.array(narrow(counts).repeat(lengths + 1)))
         done = Tokenised(name, int(counts.sum(dtype=float)), int((counts * lengths.astype(float)).sum()))
@@ -117,19 +125,22 @@ def openings(block: Block, lengths: Array) -> Array:
     return opens
 
 
-def as_table(forms: pa.Array, ids: Array, opens: Array) -> pa.Table:
-    return pa.table({"token": pa.DictionaryArray.from_arrays(np.insert(ids, opens, 0), forms)})
+def as_table(forms: pa.Array, ids: Array, opens: Array, is_tight: Array | None = None) -> pa.Table:
+    table = pa.table({"token": pa.DictionaryArray.from_arrays(np.insert(ids, opens, 0), forms)})
+    return table if is_tight is None else table.append_column("tight", [np.insert(is_tight, opens, False)])
 
 
-def _sampled(records: pa.Array, tokeniser: Tokeniser, task: Tokenising) -> tuple[pa.Array, Array, Array]:
-    """The sample's forms and tokens, and where its records open."""
+def _sampled(
+    records: pa.Array, tokeniser: Tokeniser, task: Tokenising
+) -> tuple[pa.Array, Array, Array, Array | None]:
+    """The sample's forms and tokens, where its records open, and which tokens are tight."""
     numbers = task.first_record + np.arange(len(records))
     earlier = np.zeros(len(records), np.int64)
     earlier[0] = task.first_token
     # A record with too few bytes for a second stretch is dropped before the cost of tokenising it.
     long = earlier + pc.binary_length(records).to_numpy() > sample.STRETCH
     wanted = long | sample.keeps(task.rate, task.seed, numbers, np.zeros_like(numbers))
-    forms, ids, lengths = split(records.filter(wanted), tokeniser)
+    forms, ids, lengths, is_tight = _split_with_spacing(records.filter(wanted), tokeniser)
     numbers, earlier = numbers[wanted], earlier[wanted]
 
     first = earlier // sample.STRETCH
@@ -138,12 +149,13 @@ def _sampled(records: pa.Array, tokeniser: Tokeniser, task: Tokenising) -> tuple
     starts = stretches * sample.STRETCH - earlier[owners]
     sizes = np.minimum(starts + sample.STRETCH, lengths[owners]) - starts.clip(0)
     kept = sample.keeps(task.rate, task.seed, numbers[owners], stretches)
-    ids = ids[np.repeat(kept, sizes)]
+    chosen = np.repeat(kept, sizes)
+    ids, is_tight = ids[chosen], None if is_tight is None else is_tight[chosen]
     opens = (sizes[kept].cumsum() - sizes[kept])[starts[kept] >= 0]
 
     used = np.zeros(len(forms), bool)  # words outside the sample must not reach the store
     used[0] = used[ids] = True
-    return forms.filter(used), narrow(used.cumsum() - 1)[ids], opens
+    return forms.filter(used), narrow(used.cumsum() - 1)[ids], opens, is_tight
 
 
 def load(scratch: Scratch, name: str) -> tuple[pa.Array, Array]:

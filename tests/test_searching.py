@@ -4,6 +4,7 @@ import csv
 import json
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 
 import ngramdb
@@ -314,3 +315,28 @@ def test_whole_entries_obey_the_filter(queries):
     assert entries(queries, "iph", k=1) == ["iphone 15 case"]
     queries.block("case")
     assert entries(queries, "iph", k=1) == ["iphone charger"]
+
+
+@pytest.mark.parametrize("how", ["counts", "lines", "sample"])
+def test_an_entry_is_offered_as_it_was_typed(how):
+    queries = [
+        "node.js Tutorial",
+        "amazon.co.uk",
+        ".net 8",
+        "g++-12",
+        "5 % off",
+        "a - b",
+        'tv 55" (new)',
+        "c#",
+    ]
+    store = ngramdb.Store("ngrams.duckdb")
+    if how == "counts":
+        store.ingest(texts=pa.table({"query": queries, "count": [2] * len(queries)}))
+    else:
+        store.ingest(texts=queries * 40, sample=0.5 if how == "sample" else 1)
+    assert sorted(each.word for each in store.complete("", 20, whole=True)) == sorted(queries)
+    assert [each.word for each in store.complete("NODE.j", whole=True)] == ["node.js Tutorial"]
+
+
+def test_a_space_that_does_not_break_still_parts_an_entrys_words(build):
+    assert [each.word for each in build("rain\xa0boots\n" * 2).complete("ra", whole=True)] == ["rain boots"]

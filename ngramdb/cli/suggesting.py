@@ -121,7 +121,10 @@ def _print_entries(entries: Sequence[Suggestion]) -> None:
         rows = ([each.word, f"{each.count:,}", output.bar(each.count / entries[0].count)] for each in entries)
         output.print_table(("entry", "count", ""), rows, right=["count"])
     else:
-        output.say("No entry to suggest.")
+        output.say(
+            "No entry to suggest. An entry is a short record that counts twice or more; "
+            "for a log with a column of counts, ingest with --count-field NAME."
+        )
 
 
 def print_suggestions(suggestions: Sequence[Suggestion], method: str) -> None:

@@ -33,6 +33,8 @@ class Tokens:
     ids: Array
     starts: Array
     weights: Array
+    #: Whether no space came before each token, if the block says.
+    is_tight: Array | None
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,9 @@ def load(scratch: Scratch, name: str) -> Tokens | None:
         return None
     forms, ids, times = tokenise.columns(table)
     starts = np.flatnonzero(ids == 0)
-    return Tokens(forms, ids, starts, times[starts] if len(times) else np.ones(len(starts), np.int64))
+    weights = times[starts] if len(times) else np.ones(len(starts), np.int64)
+    is_tight = table["tight"].to_numpy() if "tight" in table.column_names else None
+    return Tokens(forms, ids, starts, weights, is_tight)
 
 
 def survey(

@@ -79,9 +79,15 @@ def _remembered(corpus: Corpus, allowed: AllowedForms) -> dict[int, str]:
 
 def _written(corpus: Corpus, allowed: AllowedForms, entry: int) -> str:
     """An entry as it is usually written, or '' if any of it may not be offered."""
-    stored, tokeniser = corpus.entry_forms.get(entry) or corpus.entries.keys.get(entry), corpus.tokeniser
-    forms = stored.split(" ") if tokeniser.is_spaced else list(stored)
-    text = written(spaced(forms, tokeniser), tokeniser)
+    words, tokeniser = corpus.entries.keys.get(entry), corpus.tokeniser
+    stored = corpus.entry_forms.get(entry) or words
+    is_verbatim = tokeniser.is_prose and stored.startswith(" ")
+    if is_verbatim and " ".join(map(tokeniser.fold, forms := tokeniser.split(stored))) == words:
+        text = stored.lstrip()
+    else:  # the spacing is not known, or an unusual space, such as one that does not break, was lost
+        stored = words if is_verbatim else stored
+        forms = stored.split(" ") if tokeniser.is_spaced else list(stored)
+        text = written(spaced(forms, tokeniser), tokeniser)
     count = corpus.entries.count(entry, entry + 1)
     # The filter knows words as the word tokeniser splits them, and addresses as they stand between spaces.
     tokens = forms if tokeniser.is_prose else WORD.split(text)

@@ -19,7 +19,8 @@ from ngramdb.options import MAX_ENTRY
 from ngramdb.text.tokenisers import Tokeniser
 
 _RECORDS = pa.schema({"words": TEXT, "forms": TEXT, "count": pa.int64()})
-# `forms` is the commonest way to write an entry, or '' where that is its words as they are.
+# `forms` is the commonest way to write an entry: a space and then its very text, where the spacing is known,
+# and otherwise its forms between spaces. It is '' where the entry's words will do as they are.
 _ENTRIES = """
     SELECT words, first(forms ORDER BY count DESC, forms) AS forms, sum(count)::BIGINT AS count
     FROM (
@@ -40,15 +41,22 @@ def write_records(
     lengths = np.diff(edges) - 1
     kept = lengths <= (MAX_ENTRY * tokeniser.tokens_per_word)
     kept[-1:] &= is_last_whole
-    ids = tokens.ids[spans(tokens.starts[kept] + 1, lengths[kept])]
-    offsets = np.append(0, lengths[kept].cumsum())
+    places = spans(tokens.starts[kept] + 1, lengths[kept])
+    ids, offsets = tokens.ids[places], np.append(0, lengths[kept].cumsum())
 
-    def spelt(spellings: pa.Array) -> pa.Array:
-        lists = pa.LargeListArray.from_arrays(offsets, spellings.cast(TEXT).take(ids))
-        return pc.binary_join(lists, pa.scalar(tokeniser.joiner, TEXT))
+    def joined(pieces: pa.Array, joiner: str) -> pa.Array:
+        return pc.binary_join(pa.LargeListArray.from_arrays(offsets, pieces), pa.scalar(joiner, TEXT))
 
-    keys, forms = spelt(words), spelt(tokens.forms)
-    forms = pc.if_else(pc.equal(keys, forms), pa.scalar("", TEXT), forms)
+    keys, forms = joined(words.cast(TEXT).take(ids), tokeniser.joiner), tokens.forms.cast(TEXT)
+    if tokens.is_tight is None:
+        forms = joined(forms.take(ids), tokeniser.joiner)
+        is_plain = pc.equal(keys, forms)
+    else:
+        both = pa.concat_arrays([pc.binary_replace_slice(forms, 0, 0, " "), forms])
+        forms = joined(both.take(ids + len(forms) * tokens.is_tight[places]), "")
+        is_letters = pc.ascii_is_alpha(pc.replace_substring(keys, " ", ""))
+        is_plain = pc.and_(is_letters, pc.equal(keys, pc.ascii_ltrim(forms, " ")))
+    forms = pc.if_else(is_plain, pa.scalar("", TEXT), forms)
     table = pa.table([keys, forms, tokens.weights[kept]], schema=_RECORDS)
     pq.write_table(table, path, compression="none", use_dictionary=False, write_statistics=False)
 

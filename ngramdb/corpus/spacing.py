@@ -1,4 +1,4 @@
-"""Writing stored tokens out. The store keeps no white space, so a `word` store's follows convention."""
+"""Writing stored tokens out. The cache keeps no white space, so a `word` store's follows convention."""
 
 from functools import lru_cache
 
