@@ -301,7 +301,8 @@ with connect() as connection:
     threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
     connection.exec_driver_sql("SELECT sum(hash(range)) FROM range(100000000000)").all()
 """
-    assert subprocess.run([sys.executable, "-c", program], capture_output=True).returncode == -signal.SIGINT
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
+    assert ended.returncode == -signal.SIGINT
 
 
 def test_the_index_follows_a_chmod_of_the_store(store):

@@ -8,7 +8,7 @@ import re
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -71,7 +71,12 @@ def connect(**settings: Any) -> Iterator[sa.Connection]:
                 **settings,
             }.items():
                 connection.exec_driver_sql(f"SET {name} = {quoted(value)}")
-            yield connection
+            driver: Any = connection.connection.driver_connection
+            try:
+                yield connection
+            finally:  # After Ctrl-C, DuckDB's threads go on with the query, and closing would wait for them.
+                with suppress(duckdb.ConnectionException):
+                    driver.interrupt()
     except Exception as error:
         if _is_interrupt(error):
             raise KeyboardInterrupt from None
@@ -131,7 +136,7 @@ def attach(
             if "set lock" not in reason(error) and "file handle conflict" not in reason(error):
                 raise NgramdbError(
                     f"this is not a store that can be opened ({reason(error)}); "
-                    "restore it from a backup, or name another file with --store"
+                    "ingest it if it is text, restore it from a backup, or name another file with --store"
                 ) from error
             if time.monotonic() > deadline:
                 raise NgramdbError(

@@ -1,7 +1,9 @@
 """Puts the service together."""
 
 import asyncio
+import atexit
 import gc
+import os
 import signal
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -60,6 +62,7 @@ def create_app(settings: ServiceSettings) -> ASGIApp:
         _close_after_grace(engine)
         yield
         engine.close()
+        atexit.register(os._exit, 0)  # Granian's threads can panic if they outlive the interpreter
 
     api = Api(
         title="ngramdb",
