@@ -2,6 +2,7 @@
 
 import json
 import math
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -69,3 +70,10 @@ def test_a_batch_has_a_line_for_each_line(build, cli):
     assert [(row["tokens"], row["oov"]) for row in rows] == [(4, 0), (1, 0), (3, 1)]
     assert rows[0]["perplexity"] == pytest.approx(10 ** (-rows[0]["logprob"] / 4))
     assert "--batch" in cli("score", status=2).stderr
+
+
+def test_a_batch_file_is_read_by_its_byte_order_mark(build, cli):
+    store = build("we like tea")
+    Path("lines.txt").write_text("we like tea\r\nthé\r\n", "utf-16", newline="")
+    rows = [json.loads(line) for line in cli("score", "--batch", "lines.txt").stdout.splitlines()]
+    assert [row["logprob"] for row in rows] == store.logprob(["we like tea", "thé"])

@@ -1,6 +1,7 @@
 """Text that a command reads from a file or from stdin."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -18,13 +19,25 @@ def lines(name: str) -> Iterator[str]:
     """Each line as it arrives, without its line break."""
     shown = "stdin" if name == STDIN else name
     try:
-        with open(0 if name == STDIN else name, encoding="utf-8-sig", closefd=name != STDIN) as file:
-            for line in file:
-                yield line.removesuffix("\n")
+        for line in _piped() if name == STDIN else _saved(name):
+            yield line.removesuffix("\n")
     except OSError as error:
         raise NgramdbError(f"cannot read {shown} ({error.strerror}); check the path") from error
     except UnicodeError as error:
         raise NgramdbError(f"{shown} is not UTF-8 text; save it as UTF-8") from error
+
+
+def _piped() -> Iterator[str]:
+    """A program may be waiting for its answer, so nothing is read ahead."""
+    with open(0, encoding="utf-8-sig", closefd=False) as file:
+        yield from file
+
+
+def _saved(name: str) -> Iterator[str]:
+    from ngramdb.ingest.inputs import decoding
+
+    with Path(name).open("rb") as file:
+        yield from decoding.lines(decoding.chunks(file, "utf-8"), name)
 
 
 def text(argument: str) -> str:
