@@ -101,8 +101,11 @@ class Loader:
                 raise NgramdbError(
                     f"there is no store to mix in at {other._files.store}; check --mix, and the config's mix"
                 )
-            with other._lock:
-                its_watch, index = other._follow(set())
+            try:
+                with other._lock:
+                    its_watch, index = other._follow(set())
+            except NgramdbError as error:
+                raise NgramdbError(str(error).replace("--store", "--mix")) from error
             its_watch.also, watch = watch, its_watch
             indexes.append(index)
             rules |= {word: True for word, blocked in Personal(other._files).rules().items() if blocked}
@@ -159,9 +162,11 @@ class Loader:
         return index.footer["stamp"], index
 
 
+def word_filter(config: Config, rules: dict[str, bool], level: str) -> WordFilter:
+    return WordFilter(level, map(config.path, config.settings.get("filter_lists", ())), rules)
+
+
 def _allowed(config: Config, rules: dict[str, bool], model: Model, level: str) -> AllowedForms:
-    lists, dictionaries = (
-        [config.path(name) for name in config.settings.get(key, ())] for key in ("filter_lists", "dictionary")
-    )
+    dictionaries = [config.path(name) for name in config.settings.get("dictionary", ())]
     dictionary = read_dictionary(dictionaries) if dictionaries else None
-    return AllowedForms(model, WordFilter(level, lists, rules), dictionary)
+    return AllowedForms(model, word_filter(config, rules, level), dictionary)

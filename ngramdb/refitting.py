@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ngramdb.config import Config
+from ngramdb.corpus.cache import StoredTexts
+from ngramdb.corpus.overlap import ingested
 from ngramdb.evaluation import heldout, shares
 from ngramdb.evaluation.evaluate import prepare
 from ngramdb.index.mixture import Mixture
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
 
 def refit(
     loader: Loader,
+    stored: StoredTexts,
     ranker: "Ranker | None",
     paths: Sequence[str],
     options: Mapping[str, Any],
@@ -33,6 +36,8 @@ def refit(
         samples = prepare(texts, model.tokeniser, options["words"], 0, workers)
         if isinstance(model, Mixture):
             report = shares.refit(model, loader.recipe, samples)
+            seen = zip(texts, ingested(model, stored, texts, workers), strict=True)
+            report["files"] = [{"name": text.name, "ingested": found} for text, found in seen]
         if not ranker:
             return report
         predictor = loader.predictor()

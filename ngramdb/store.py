@@ -25,7 +25,7 @@ from ngramdb.personal import Personal
 from ngramdb.progress import Progress
 
 if TYPE_CHECKING:
-    from ngramdb.corpus.cache import StoredText
+    from ngramdb.corpus.cache import StoredText, StoredTexts
     from ngramdb.corpus.corpus import Corpus
     from ngramdb.database.queries import Result
     from ngramdb.semantic.ranker import Ranker
@@ -112,7 +112,7 @@ class Store:
         """Unmap the index, and delete a temporary store. No lock is held between calls."""
         self._ranker = None
         self._loader.close()
-        vars(self).pop("_text", None)
+        vars(self).pop("_texts", None)
         if self._delete_files:
             self._delete_files()
 
@@ -275,9 +275,9 @@ class Store:
         chosen = Options(**changed) if changed else _USUAL_GENERATION
         check_str("text", text)
         chosen.check_size(text)
-        corpus = self._text.if_kept() if chosen.novel else None
+        corpora = self._texts.if_kept() if chosen.novel else ()
         texts = _generator()(
-            self._loader.predictor(None, weights), text, chosen, filter or self._filter, corpus
+            self._loader.predictor(None, weights), text, chosen, filter or self._filter, corpora
         )
         return texts[0] if count is None else texts
 
@@ -340,7 +340,7 @@ class Store:
         from ngramdb.refitting import refit
 
         ranker = self._semantic() if self.semantic or not self.is_mixed else None
-        return refit(self._loader, ranker, paths, given, self.config, self.progress)
+        return refit(self._loader, self._texts, ranker, paths, given, self.config, self.progress)
 
     # Measuring
 
@@ -456,7 +456,7 @@ class Store:
         from ngramdb.evaluation.reports import evaluation_report
 
         model = Subject(index, given["method"], predict, complete, given["k"])
-        seen = partial(ingested, self.predictor().index, self._text.if_kept)
+        seen = partial(ingested, index, self._texts)
         return asked | evaluation_report(model, seen, self.files, paths, given, self.config, self.progress)
 
     def study(
@@ -557,10 +557,16 @@ class Store:
         return overlap(self._text.corpus(memory), self.files, paths, given, self.config, self.progress)
 
     @cached_property
-    def _text(self) -> "StoredText":
-        from ngramdb.corpus.cache import StoredText
+    def _texts(self) -> "StoredTexts":
+        from ngramdb.corpus.cache import StoredTexts
 
-        return StoredText(self.files, self.config.get(options.MEMORY), self.progress)
+        return StoredTexts(
+            self._loader.recipe.stores.values(), self.config.get(options.MEMORY), self.progress
+        )
+
+    @property
+    def _text(self) -> "StoredText":
+        return self._texts.each[0]
 
     # Querying and exporting
 
@@ -616,7 +622,9 @@ class Store:
         from ngramdb.export.target import export
 
         memory = memory or self.config.get(options.MEMORY)
-        export(self.files, self._loader.unmixed, request, memory, self.progress or (lambda *_: None))
+        export(
+            self.files, self._loader.unmixed, request, self.config, memory, self.progress or (lambda *_: None)
+        )
         return {"path": str(request.target), "format": request.format, "bytes": request.target.stat().st_size}
 
     def _check_query(self, text: str, k: int, method: str, filter: str | None) -> str:
@@ -694,7 +702,7 @@ def _delete_folder(folder: Path, owner: int) -> None:
 
 
 @cache
-def _generator() -> Callable[[Predictor, str, Options, str, "Corpus | None"], list[str]]:
+def _generator() -> Callable[[Predictor, str, Options, str, tuple["Corpus | None", ...]], list[str]]:
     """An import statement costs a microsecond each time that it runs."""
     from ngramdb.generation.texts import generate
 

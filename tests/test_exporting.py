@@ -14,6 +14,7 @@ import ngramdb
 from ngramdb.database import schema
 from ngramdb.errors import NgramdbError, UsageError
 from ngramdb.export import arpa
+from tests.oracle import tables
 
 FORMATS = ("arpa", "parquet", "csv", "duckdb")
 TEXT = "We sell warm bread in London.\n" * 3 + "We sell fish.\nThe pin is Zq81kx today.\n"
@@ -319,3 +320,17 @@ def test_the_command(build, cli):
     assert done == {"path": str(Path("out").resolve()), "format": "csv", "bytes": Path("out").stat().st_size}
     assert "fish" not in Path("out").read_text()
     assert "store itself" in cli("export", "ngrams.duckdb", status=2).stderr
+
+
+@pytest.mark.parametrize("keep_private", [False, True])
+def test_a_shared_copy_leaves_out_what_was_blocked(build, keep_private):
+    store = build("ask Zorblax today\nask Zorblax's aunt\nthe red panda sleeps\nthe red door\n" * 2)
+    store.block("zorblax")
+    store.block("red panda")
+    store.export("shared.duckdb", keep_private=keep_private)
+    copy = ngramdb.open("shared.duckdb")
+    held = str(tables(copy)) + str(copy.sql("FROM ngramdb_forms").all())
+    assert "zorblax" not in held.lower()
+    assert copy.sql("SELECT next_word FROM completions('the red')").scalars().all() == ["door"]
+    store.export("shared.duckdb", filter="off")
+    assert copy.predict("ask", 1)[0].word == "Zorblax"

@@ -373,3 +373,17 @@ def test_a_request_weighs_the_stores_by_name_and_never_by_path(mixed):
             assert http.post("/v1/score", json={"text": "at the", **wrong}).status_code == 422
         ngramdb.open("general.duckdb").ingest(texts=["a quiz"], source="more")
         assert service.words("a quiz", "complete", k=1) == ["quiz"]
+
+
+def test_text_that_a_mixed_store_ingested_is_noticed(mixed, cli):
+    seen = mixed.evaluate(texts=GENERAL.split("\n"), words=10)["files"][0]["ingested"]
+    assert list(seen["sources"]) == ["general/texts"]
+    Path("seen.txt").write_text(GENERAL)
+    told = cli("refit", "seen.txt", "--store", "own.duckdb", "--mix", "general.duckdb").stdout
+    assert "were ingested, in general/texts" in told
+
+
+def test_novel_text_copies_no_sentence_of_a_mixed_store(mixed):
+    copies = {line.lower() for line in (OWN + GENERAL).split("\n")}
+    texts = mixed.generate(count=50, seed=1, novel=True)
+    assert copies.isdisjoint(text.lower() for text in texts)

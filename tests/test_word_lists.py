@@ -57,7 +57,8 @@ def test_filtered_words_are_marked_and_never_offered_next(build):
     store.export("words.combined")
     words = read()[1]
     marked = {word: entry["f"] for word, entry in words.items() if entry.get("possibly_offensive") == "true"}
-    assert (marked, list(words["oh"]["next"])) == ({"shit": 0, "turnip": 0}, ["dear"])
+    assert (marked, list(words["oh"]["next"])) == ({"shit": 0}, ["dear"])
+    assert "turnip" not in words
     store.export("words.combined", filter="off")
     assert len(read()[1]["oh"]["next"]) == 4
 

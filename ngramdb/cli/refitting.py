@@ -6,6 +6,7 @@ import typer
 
 from ngramdb.cli import output
 from ngramdb.cli.options import Json, Mix, Semantic, SemanticModel, StorePath, open_store, options_of
+from ngramdb.cli.reports import print_ingested
 from ngramdb.store import Store
 
 _RANKINGS = {"counts": "counts alone", "shipped": "shipped weights", "refitted": "refitted weights"}
@@ -46,6 +47,7 @@ def _print_shares(report: dict[str, Any]) -> None:
         f"Perplexity on {report['tokens']:,} tokens: {refitted:,.1f}, and {equal:,.1f} with equal shares."
     )
     output.say(f"The shares are in {output.printable(report['shares_path'])}. Delete it to use equal ones.")
+    print_ingested(report["files"], "that store's share is too great: refit on other text")
 
 
 def _print_weights(report: dict[str, Any]) -> None:

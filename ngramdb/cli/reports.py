@@ -79,13 +79,17 @@ def print_evaluation(report: Figures) -> None:
         output.say("Suggestions were re-ranked by meaning. Perplexity is that of the n-grams alone.")
     if report["perplexity"] is None:
         output.say(_no_perplexity(report["method"]))
-    for each in report["files"]:
+    print_ingested(report["files"], "these figures are too good")
+
+
+def print_ingested(files: Sequence[Figures], consequence: str) -> None:
+    for each in files:
         if seen := each["ingested"]:
             output.say(
                 output.printable(
                     f"{each['name']} is not held out: {seen['found']:,} of the {seen['tried']:,} records "
-                    f"tried were ingested, in {', '.join(seen['sources'])}. So these figures are too "
-                    "good; ngramdb overlap lists the records."
+                    f"tried were ingested, in {', '.join(seen['sources'])}. So {consequence}; "
+                    "ngramdb overlap lists the records."
                 )
             )
 

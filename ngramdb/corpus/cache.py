@@ -1,6 +1,7 @@
 """Keeps a process's view of the text in step with the store, and builds its cache when there is none."""
 
 import threading
+from collections.abc import Iterable
 from typing import Any
 
 from ngramdb.corpus.corpus import VERSION, Corpus
@@ -88,6 +89,31 @@ class StoredText:
 
     def entries(self, allowed: AllowedForms, text: str, k: int, store: str) -> list[Suggestion]:
         return complete(self.corpus(), allowed, text, k, store)
+
+
+class StoredTexts:
+    """Those of the opened store and of each one that is mixed in."""
+
+    def __init__(
+        self,
+        stores: Iterable[Files],
+        memory: Memory,
+        progress: Progress | None,
+        kind: type[StoredText] = StoredText,
+    ) -> None:
+        self.each = [kind(files, memory, progress) for files in stores]
+
+    def if_kept(self) -> tuple[Corpus | None, ...]:
+        return tuple(text.if_kept() for text in self.each)
+
+    def prepare(self) -> None:
+        """See that each cache that can be built is on disk, for other processes to map."""
+        if None in self.if_kept():
+            raise NgramdbError("a store keeps no text, or its search cache cannot be built")
+
+    def give_up(self) -> None:
+        for text in self.each:
+            text.give_up()
 
 
 def find(files: Files, stamp: Stamp) -> Corpus | None:

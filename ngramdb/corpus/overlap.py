@@ -11,12 +11,14 @@ import numpy as np
 
 from ngramdb.arrays import Array
 from ngramdb.config import Config
+from ngramdb.corpus.cache import StoredTexts
 from ngramdb.corpus.corpus import BREAK_ID, Corpus
 from ngramdb.corpus.spacing import spaced, written
 from ngramdb.evaluation import heldout
 from ngramdb.evaluation.heldout import Text
 from ngramdb.files import Files
 from ngramdb.index.index import Index
+from ngramdb.index.mixture import Mixture, Model
 from ngramdb.ingest.read import Block
 from ngramdb.jobs.scratch import Scratch
 from ngramdb.jobs.workers import Workers
@@ -103,10 +105,23 @@ def _summary(records: list[dict[str, Any]], least: int) -> dict[str, Any]:
 
 
 def ingested(
-    index: Index, kept: Callable[[], Corpus | None], texts: Sequence[Text], workers: Workers
+    model: Model, stored: StoredTexts, texts: Sequence[Text], workers: Workers
 ) -> list[dict[str, Any] | None]:
-    """For each text that is split already: how many of a sample of its records the corpus holds, if many."""
-    return [_ingested(index, kept, _sample(text, index.tokeniser, workers)) for text in texts]
+    """For each text that is split already: how many of a sample of its records a store holds, if many.
+    In a mix, that is of the first such store, whose name then stands before each source's."""
+    parts = (
+        [(f"{each.name}/", each.index) for each in model.parts]
+        if isinstance(model, Mixture)
+        else [("", model)]
+    )
+
+    def first_holder(records: list[list[str]]) -> dict[str, Any] | None:
+        for (prefix, index), text in zip(parts, stored.each, strict=True):
+            if seen := _ingested(index, text.if_kept, records):
+                return seen | {"sources": {prefix + name: count for name, count in seen["sources"].items()}}
+        return None
+
+    return [first_holder(_sample(text, model.tokeniser, workers)) for text in texts]
 
 
 def _ingested(

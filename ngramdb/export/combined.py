@@ -57,7 +57,7 @@ def word_list(predictor: Predictor, request: Request, budget: Budget) -> bytes:
     if not index.tokeniser.is_spaced:
         raise NgramdbError("a char store has no words to list; ingest the text with --tokens word")
     levels = candidates.load(index, request.min_count.at(1), budget)
-    private = withheld(predictor, levels, request, "off")
+    private = withheld(predictor, levels, request)
     header = _header(request.locale)
     room = request.size - len(header)
     words = _words(predictor, levels[1], private[1], level, room)

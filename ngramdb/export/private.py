@@ -21,14 +21,19 @@ Gram = tuple[str, ...]
 _LONGEST_NUMBER = 16
 
 
-def find(connection: sa.Connection, order: int, min_count: int) -> bool:
-    """Whether any row seen `min_count` times is private. Makes the tables that `condition` reads."""
-    counts = _unusual_words(connection, order, min_count)
-    _make_set(connection, "number_parts", filter(is_part_of_number, counts))
-    words, pairs = words_and_pairs(counts, _numeric_grams(connection, order, min_count), order)
-    _make_set(connection, "private_words", words)
+def find(
+    connection: sa.Connection, order: int, min_count: int, blocked: set[str], *, keep_private: bool
+) -> bool:
+    """Whether any row seen `min_count` times is private, or has a `blocked` word. Makes the tables that
+    `condition` reads."""
+    words, pairs = set[str](), set[tuple[str, str]]()
+    if not keep_private:
+        counts = _unusual_words(connection, order, min_count)
+        _make_set(connection, "number_parts", filter(is_part_of_number, counts))
+        words, pairs = words_and_pairs(counts, _numeric_grams(connection, order, min_count), order)
+    _make_set(connection, "private_words", words | blocked)
     _make_set(connection, "private_pairs", map(" ".join, pairs))
-    return bool(words or pairs)
+    return bool(words or blocked or pairs)
 
 
 def words_and_pairs(

@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from ngramdb.database.schema import count_table
 from ngramdb.export import private
+from ngramdb.export.blocked import OwnBlocks
 from ngramdb.ingest.smooth import adjusted_counts
 from ngramdb.min_count import MinCount
 from ngramdb.progress import Progress
@@ -57,6 +58,7 @@ def copy(
     tokeniser: Tokeniser,
     min_count: MinCount,
     keep_private: bool,
+    own: OwnBlocks,
     progress: Progress,
 ) -> None:
     """Fill the empty count tables and side tables from `ngramdb_old`."""
@@ -64,10 +66,14 @@ def copy(
     spelling = _CHARACTERS if tokeniser is CHAR else _WORDS
     # A number's pairs can be kept although its longer n-grams are not, so the lowest threshold serves.
     lowest = min_count.at(1)
-    has_private = not keep_private and tokeniser is not CHAR and private.find(connection, order, lowest)
+    has_private = tokeniser.is_spaced and private.find(
+        connection, order, lowest, own.words_in(connection), keep_private=keep_private
+    )
+    phrases = own.phrase_conditions() if tokeniser.is_spaced else []
     _define_adjusted_count(connection)
     for n in range(1, order + 1):
-        _copy_counts(connection, n, min_count.at(n), private.condition(n) if has_private else None)
+        conditions = [private.condition(n), *phrases] if has_private else phrases
+        _copy_counts(connection, n, min_count.at(n), " OR ".join(conditions))
         progress("copy tables", n, 2 * order)
     for n in range(1, order + 1):
         _weigh_dropped(connection, n, order, spelling)
@@ -91,7 +97,7 @@ def _copy_forms(connection: sa.Connection, order: int) -> None:
         """)
 
 
-def _copy_counts(connection: sa.Connection, n: int, min_count: int, is_private: str | None) -> None:
+def _copy_counts(connection: sa.Connection, n: int, min_count: int, is_private: str) -> None:
     """Copy the rows that stay, and make `dropped_n` a view of the others."""
     old = f"ngramdb_old.{count_table(n)}"
     common = f"SELECT {_COLUMNS} FROM {old} WHERE count >= {min_count}"

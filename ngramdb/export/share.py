@@ -8,16 +8,25 @@ from pathlib import Path
 
 from ngramdb.database import catalogue, schema, snapshot
 from ngramdb.export import prune
+from ngramdb.export.blocked import OwnBlocks
 from ngramdb.files import Files
 from ngramdb.jobs.budget import Budget
 from ngramdb.jobs.workspace import private_workspace
 from ngramdb.min_count import MinCount
 from ngramdb.progress import Progress
+from ngramdb.text.filter import WordFilter
 from ngramdb.text.tokenisers import TOKENISERS
 
 
 def share(
-    files: Files, target: Path, min_count: MinCount, budget: Budget, progress: Progress, *, keep_private: bool
+    files: Files,
+    target: Path,
+    min_count: MinCount,
+    budget: Budget,
+    progress: Progress,
+    word_filter: WordFilter,
+    *,
+    keep_private: bool,
 ) -> None:
     with private_workspace(target.parent, budget, progress) as workspace:
         connection = workspace.connection
@@ -34,7 +43,9 @@ def share(
         workspace.open_store()
         schema.migrate(connection)
         schema.create_count_tables(connection, settings.order, tokeniser)
-        prune.copy(connection, settings.order, tokeniser, min_count, keep_private, progress)
+        prune.copy(
+            connection, settings.order, tokeniser, min_count, keep_private, OwnBlocks(word_filter), progress
+        )
         catalogue.write(connection, settings, unnamed)
         workspace.close_store()
         workspace.store.replace(target)

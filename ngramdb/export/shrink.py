@@ -31,7 +31,7 @@ def shrink(predictor: Predictor, path: Path, request: Request, budget: Budget, p
     index = predictor.index
     progress("choose n-grams", 0, 1)
     levels = candidates.load(index, request.min_count.at(1), budget, _CHOICE * request.size // _STORED)
-    left_out = withheld(predictor, levels, request, request.filter)
+    left_out = withheld(predictor, levels, request)
     worths = gains.worths(index, levels, left_out)
     capitals = gains.worths_of_capitals(levels, worths[1], left_out)
     ranked = np.concatenate([each[(each > 0) & (each < np.inf)] for each in worths])

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from ngramdb.config import Config
 from ngramdb.database import queries
 from ngramdb.errors import NgramdbError, UsageError
 from ngramdb.export import arpa, counts
@@ -19,16 +20,20 @@ from ngramdb.ingest.reindex import rebuild
 from ngramdb.jobs.budget import Budget
 from ngramdb.jobs.failures import translate_errors
 from ngramdb.jobs.workspace import exclusive
+from ngramdb.loader import word_filter
 from ngramdb.min_count import MinCount
 from ngramdb.model.predictor import Predictor
 from ngramdb.permissions import Readers
+from ngramdb.personal import Personal
 from ngramdb.progress import Progress
+from ngramdb.text.filter import WordFilter
 
 
 def export(
     files: Files,
     current: Callable[[], Predictor],
     request: Request,
+    config: Config,
     memory: str | int | None,
     progress: Progress,
 ) -> None:
@@ -36,16 +41,18 @@ def export(
     if format == "duckdb" or (format == "arpa" and min_count != MinCount()):
         check_not_model(files.store)
     with translate_errors(target):
+        budget = Budget.of(memory)
         _check(files, target, format)
         with _draft(target, None if format in SHARED else files.store, progress) as draft:
             if format == "duckdb":
-                share(files, draft, min_count, Budget.of(memory), progress, keep_private=request.keep_private)
+                hidden = word_filter(config, Personal(files).rules(), request.filter)
+                share(files, draft, min_count, budget, progress, hidden, keep_private=request.keep_private)
                 # An earlier copy's log would corrupt this one, and its index would keep what is now pruned.
                 for stale in (Files(target).wal, Files(target).index):
                     stale.unlink(missing_ok=True)
                 return
             if format == "ngram":
-                shrink(current(), draft, request, Budget.of(memory), progress)
+                shrink(current(), draft, request, budget, progress)
                 return
             with pa.output_stream(draft, compression="gzip" if target.suffix == ".gz" else None) as output:
                 if format == "combined":
@@ -57,7 +64,15 @@ def export(
                     arpa.write(current().index, output, progress)
                 else:  # What is pruned must pass its weight to the shorter contexts, in a model of its own.
                     pruned = Files(draft.with_name("pruned.duckdb"))
-                    share(files, pruned.store, min_count, Budget.of(memory), progress, keep_private=True)
+                    share(
+                        files,
+                        pruned.store,
+                        min_count,
+                        budget,
+                        progress,
+                        WordFilter("off", (), {}),
+                        keep_private=True,
+                    )
                     arpa.write(rebuild(pruned, memory, progress), output, progress)
 
 

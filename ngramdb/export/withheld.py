@@ -1,7 +1,6 @@
 """In: candidate n-grams. Out: those that must not leave the store, however much they would add.
 
-They are under their order's --min-count, or hold a private string, or what the user has blocked: the list of
-those stays behind. The built-in lists apply wherever a model is opened, so their words are kept.
+They are under their order's --min-count, or hold a private string, or what the user has blocked.
 """
 
 from collections.abc import Sequence
@@ -10,16 +9,17 @@ import numpy as np
 
 from ngramdb.arrays import Array
 from ngramdb.export import candidates, private
+from ngramdb.export.blocked import OwnBlocks
 from ngramdb.export.candidates import Level
 from ngramdb.export.formats import Request
 from ngramdb.index.index import Index
 from ngramdb.index.rows import words_of
 from ngramdb.model.predictor import Predictor
-from ngramdb.text.filter import WordFilter
+from ngramdb.text.filter import key
 from ngramdb.text.private import is_part_of_number
 
 
-def withheld(predictor: Predictor, levels: Sequence[Level], request: Request, filter: str) -> list[Array]:
+def withheld(predictor: Predictor, levels: Sequence[Level], request: Request) -> list[Array]:
     """A flag for each n-gram of each level. With the filter off, nothing counts as blocked.
 
     The levels hold all that reach the lowest --min-count, as rare long n-grams show which pairs are private.
@@ -36,8 +36,7 @@ def withheld(predictor: Predictor, levels: Sequence[Level], request: Request, fi
         words.pop(marker, None)
     if not request.keep_private:
         _flag_private(index, levels, words, flags)
-    if filter != "off":
-        _flag_blocked(predictor.allowed(filter).filter, WordFilter(filter, (), {}), levels, words, flags)
+    _flag_blocked(OwnBlocks(predictor.allowed(request.filter).filter), levels, words, flags)
     for n, each in enumerate(levels[2:], 2):
         flags[n] |= flags[1][each.words] | flags[n - 1][each.parents]
         flags[n] |= np.append(flags[n - 1], False)[each.suffixes]
@@ -73,14 +72,12 @@ def _flag_private(index: Index, levels: Sequence[Level], words: dict[int, str], 
         flags[n][places] |= np.isin(candidates.keys(before, level.words[places]), keys)
 
 
-def _flag_blocked(
-    own: WordFilter, built_in: WordFilter, levels: Sequence[Level], words: dict[int, str], flags: list[Array]
-) -> None:
-    flags[1][[at for at, word in words.items() if own.blocks(word) and not built_in.blocks(word)]] = True
+def _flag_blocked(own: OwnBlocks, levels: Sequence[Level], words: dict[int, str], flags: list[Array]) -> None:
+    flags[1][[at for at, word in words.items() if own.blocks(word)]] = True
+    last_words = {phrase[-1] for phrase in own.phrases}
     ends_phrase = np.zeros(len(levels[1]), bool)
-    ends_phrase[[at for at, word in words.items() if own.ends_phrase(word)]] = True
+    ends_phrase[[at for at, word in words.items() if last_words and key(word) in last_words]] = True
     for n, level in enumerate(levels[2:], 2):
         places = np.flatnonzero(ends_phrase[level.words])
         for place, gram in zip(places, candidates.grams(levels, n, places), strict=True):
-            *before, last = (words.get(at, "") for at in gram)
-            flags[n][place] |= own.blocks_after(before, last) and not built_in.blocks_after(before, last)
+            flags[n][place] |= tuple(key(words.get(at, "")) for at in gram) in own.phrases

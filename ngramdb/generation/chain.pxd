@@ -13,7 +13,7 @@ cdef int64_t MAX_TOKEN, MOST_FAILURES, TAIL, BATCH, _WARNING, _BUDGET, _EACH_VER
 
 @cython.final
 cdef class Chain:
-    cdef readonly object corpus
+    cdef readonly object corpora
     cdef object index, prompt, options, predecessors, novelty
     cdef Trie trie
     cdef Lanes lanes

@@ -4,7 +4,7 @@ from ngramdb.errors import NgramdbError, UsageError
 from ngramdb.generation.containing import MOST_FAILURES, Containing, MixedPredecessors, Predecessors
 from ngramdb.generation.draft import Draft
 from ngramdb.generation.lexicon import Lexicon
-from ngramdb.generation.novelty import Novelty, Text, novelty_for
+from ngramdb.generation.novelty import Novelty, Texts, novelty_for
 from ngramdb.generation.options import MAX_SENTENCE, Options
 from ngramdb.generation.prompt import TAIL, Prompt
 from ngramdb.generation.traits import (
@@ -38,8 +38,8 @@ _REDRAWING = 3_000
 class Chain:
     """For one thread. It serves call after call, so that its tables and what it knows of words are kept."""
 
-    def __init__(self, index: Model, allowed: AllowedForms, method: str, corpus: Text | None) -> None:
-        self.corpus = corpus
+    def __init__(self, index: Model, allowed: AllowedForms, method: str, corpora: Texts) -> None:
+        self.corpora = corpora
         self.index, self.lexicon = index, Lexicon(index, allowed)
         #: Mixed stores have no one trie, so their sampler looks each context up by itself.
         self.trie = None if isinstance(index, Mixture) else index.trie
@@ -104,8 +104,8 @@ class Chain:
         if shape != self.shape:
             self.shape = shape
             self.sampler.reshape(shape[0], shape[1], shape[2])
-        is_novel = options.novel and (self.corpus or self.lexicon.order > 1)  # 1-grams alone show no run
-        self.novelty = novelty_for(self.index, self.corpus) if is_novel else None
+        is_novel = options.novel and (any(self.corpora) or self.lexicon.order > 1)  # 1-grams show no run
+        self.novelty = novelty_for(self.index, self.corpora) if is_novel else None
         self.containing = self._containing(options.containing) if options.containing else None
         self.options = options
 
@@ -130,7 +130,7 @@ class Chain:
                 f"length cannot be {self.limit} with {phrase!r}; give {len(containing.phrase)} or more"
             )
         self.required, containing.depth = len(containing.phrase), self.depth
-        containing.novelty = self.novelty and novelty_for(self.index, self.corpus, backwards=True)
+        containing.novelty = self.novelty and novelty_for(self.index, self.corpora, backwards=True)
         return containing
 
     def _take_next(self, draft: Draft) -> int:

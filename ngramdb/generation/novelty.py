@@ -23,6 +23,10 @@ class Text(Protocol):
     def has(self, ids: list[int], /) -> bool: ...
 
 
+#: The text of each store in a model, or None where that is not kept.
+Texts = tuple[Text | None, ...]
+
+
 class Novelty:
     """By the counts alone."""
 
@@ -91,12 +95,11 @@ class ExactNovelty(Novelty):
 
 
 class MixedNovelty(Novelty):
-    """A run must be new to each of the stores, whatever its share. The text is that of the first."""
+    """A run must be new to each of the stores, whatever its share."""
 
-    def __init__(self, mixture: Mixture, text: Text | None, *, backwards: bool = False) -> None:
-        texts = [text] + [None] * (len(mixture.parts) - 1)
+    def __init__(self, mixture: Mixture, texts: Texts, *, backwards: bool = False) -> None:
         self._parts = [
-            (novelty_for(part.index, its_text, backwards=backwards), part.ids)
+            (novelty_for(part.index, (its_text,), backwards=backwards), part.ids)
             for part, its_text in zip(mixture.parts, texts, strict=True)
             if its_text or part.index.order > 1
         ]
@@ -114,7 +117,8 @@ class MixedNovelty(Novelty):
         return any(each.is_copy(own.own_ids(list(sentence))) for each, own in self._parts)
 
 
-def novelty_for(index: Model, text: Text | None, *, backwards: bool = False) -> Novelty:
+def novelty_for(index: Model, texts: Texts, *, backwards: bool = False) -> Novelty:
     if isinstance(index, Mixture):
-        return MixedNovelty(index, text, backwards=backwards)
+        return MixedNovelty(index, texts, backwards=backwards)
+    [text] = texts
     return ExactNovelty(index, text, backwards=backwards) if text else Novelty(index, backwards=backwards)

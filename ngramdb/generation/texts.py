@@ -4,7 +4,7 @@ import os
 from time import perf_counter
 
 from ngramdb.generation.chain import Chain
-from ngramdb.generation.novelty import Text
+from ngramdb.generation.novelty import Texts
 from ngramdb.generation.options import Options
 from ngramdb.model.predictor import Predictor
 
@@ -46,17 +46,13 @@ class Writer:
         return texts
 
 
-def generate(predictor: Predictor, text: str, options: Options, level: str, corpus: Text | None) -> list[str]:
-    """Each call borrows a writer, so threads may share a predictor. `novel` copies nothing of `corpus`."""
+def generate(predictor: Predictor, text: str, options: Options, level: str, corpora: Texts) -> list[str]:
+    """Each call borrows a writer, so threads may share a predictor. `novel` copies nothing of `corpora`."""
     key = Writer, options.method, level, options.novel
     writer = predictor.shared.derived.pop(key, None)
-    if (
-        not isinstance(writer, Writer)
-        or writer.chain.corpus is not corpus
-        or writer.shares != predictor.shares
-    ):
+    if not isinstance(writer, Writer) or writer.chain.corpora != corpora or writer.shares != predictor.shares:
         writer = Writer(
-            Chain(predictor.model, predictor.allowed(level), options.method, corpus), predictor.shares
+            Chain(predictor.model, predictor.allowed(level), options.method, corpora), predictor.shares
         )
     texts = writer.texts(text, options)
     if (options.length or 0) <= _LONG:

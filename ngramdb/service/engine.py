@@ -5,7 +5,7 @@ from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 from typing import Any
 
-from ngramdb.corpus.cache import StoredText
+from ngramdb.corpus.cache import StoredText, StoredTexts
 from ngramdb.errors import NgramdbError, UsageError
 from ngramdb.options import MEMORY
 from ngramdb.service import untrusted
@@ -37,7 +37,10 @@ class Engine:
         self._semantic = Worker(partial(ServedStore, settings, settings.semantic))
         self._entries = Worker(partial(ServedStore, settings))
         self._search = Worker(partial(ServedStore, settings))
-        self._cache = CacheBuilder(partial(StoredText, self.store.files, settings.config.get(MEMORY), None))
+        memory, stores = settings.config.get(MEMORY), list(self.store.loader.recipe.stores.values())
+        self._cache = CacheBuilder(partial(StoredText, self.store.files, memory, None))
+        #: For `novel`, which looks in the mixed stores too.
+        self._every_cache = CacheBuilder(partial(StoredTexts, stores, memory, None))
         #: For learned text. Only trusted callers reach it, so no stranger can fill its queue.
         self.personal = Worker(partial(ServedStore, settings))
 
@@ -55,7 +58,7 @@ class Engine:
 
     def close(self) -> None:
         workers = self._slow, self._phrases, self._semantic, self._entries, self._search, self.personal
-        for each in (*workers, self._cache, self.store):
+        for each in (*workers, self._cache, self._every_cache, self.store):
             each.close()
 
     def suggest_now(self, job: str, text: str, options: Options, trusted: bool) -> bytes:
@@ -89,7 +92,7 @@ class Engine:
     async def generate(self, options: Options, trusted: bool) -> list[str]:
         if not trusted:
             untrusted.restrict(options, self.store.level)
-        ask = partial(self._cache.call, self._slow, "generate_for", trusted=trusted, **options)
+        ask = partial(self._every_cache.call, self._slow, "generate_for", trusted=trusted, **options)
         try:
             texts: list[str] = await ask()
         except CannotBuild:  # `novel` can go by the counts

@@ -5,6 +5,7 @@ from typing import Any
 
 import orjson
 
+from ngramdb.corpus.cache import StoredTexts
 from ngramdb.errors import NgramdbError, UsageError
 from ngramdb.files import Files
 from ngramdb.model.suggestion import Suggestion
@@ -25,10 +26,10 @@ class ServedStore(Store):
         super().__init__(
             settings.store, settings.config, semantic=semantic, filter=self.level, loader=self.loader
         )
-        self._text = BuiltText(self.files, None, None)
+        self._texts = StoredTexts(self.loader.recipe.stores.values(), None, None, BuiltText)
 
     def give_up_text(self) -> None:
-        self._text.give_up()
+        self._texts.give_up()
 
     def suggest_json(self, job: str, text: str, options: dict[str, Any], trusted: bool) -> bytes:
         """`job` is `predict`, `complete` or `edits`."""

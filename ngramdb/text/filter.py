@@ -104,8 +104,11 @@ class WordFilter:
         own = {word for word, blocked in rules.items() if blocked and level != "off"}
         allowed = {word for word, blocked in rules.items() if not blocked}
         listed: set[str] = set()
+        own_lists = [] if level == "off" else list(map(_sections, lists))
+        #: Whether it may block more than the built-in list does.
+        self.is_customised = bool(own or own_lists)
         self._own = _Entries({entry for entry in own if " " not in entry})
-        for sections in [] if level == "off" else [_built_in(), *map(_sections, lists)]:
+        for sections in [] if level == "off" else [_built_in(), *own_lists]:
             for heading, words in sections.items():
                 if heading == "allowed":
                     allowed |= {word for word in words if not self._own.match({word})}
@@ -130,6 +133,10 @@ class WordFilter:
 
     def keeps_private(self, form: str, count: int) -> bool:
         return self.level != "off" and is_private(form, count) and not self.allows(form)
+
+    def phrases(self) -> set[tuple[str, ...]]:
+        """The tokens of each blocked phrase."""
+        return {(*before, last) for last, befores in self._phrases.items() for before in befores}
 
     def ends_phrase(self, form: str) -> bool:
         """Whether a blocked phrase ends in this word."""
@@ -178,7 +185,7 @@ def _is_stretched(word: str) -> bool:
 
 
 def _tokens(phrase: str) -> list[str]:
-    """Plain words need no tokeniser, which spares a first prediction the loading of it."""
+    """A word at a time, since plain words spare a first prediction the loading of `regex`."""
     return [token for piece in phrase.split() for token in WORD.split(piece)]
 
 
