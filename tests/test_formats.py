@@ -106,3 +106,4 @@ def test_stored_weights_and_lists_are_recounted_as_they_were():
     assert (tables(store), store.info()["min_count"]) == (before, [1, 1, 2, 2])
     found = [(each.word, each.count) for each in store.predict("rain", 3, method="mle")]
     assert found == [("Boots", 5_000_000_000), ("jacket", 900), ("check", 12)]
+    assert store.complete("no", whole=True)[0].word == "node.js"
