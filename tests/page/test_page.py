@@ -129,6 +129,7 @@ def test_method_and_filter_apply(page, service):
     expect(offered(page).first).not_to_have_text("tea")
     page.get_by_label("Filter").select_option("off")
     expect(offered(page).first).to_have_text("tea")
+    ngramdb.Store(service.store).allow("tea")  # the other tests share this store
 
 
 def test_mixed_stores_are_named_and_ranked_by_kneser_ney_alone(blank, service, tmp_path):

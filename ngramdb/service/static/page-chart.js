@@ -27,8 +27,7 @@ export function drawChart({ plain, refined }, method) {
     for (const [name, text] of Object.entries(texts)) setText(part(name), text);
     part("moved").hidden = !sign;
     part("moved").setAttribute("aria-label", said);
-    // A search reads one store, so in a mix its lines need not be those that were counted.
-    Object.assign(part("times"), { disabled: !hasLines(each) || Boolean(each.store), onclick: () => showLinesOf(each) });
+    Object.assign(part("times"), { disabled: !hasLines(each), onclick: () => showLinesOf(each) });
     part("times").setAttribute("aria-label", `${texts.times}: show the lines of ${each.context} ${texts.word}`);
     part("context").classList.toggle("quiet", !each.context);
     part("bar").style.setProperty("--share", each.score / top);
