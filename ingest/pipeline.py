@@ -181,4 +181,6 @@ def _draft(
         schema.migrate(connection)
     corpus = dict(sorted(corpus.items(), key=lambda item: item[0].name))
     keep_tokens(connection, corpus, workers.scratch)
+    workspace.detach_store()  # or DuckDB would hold the tokens in memory while they are counted
+    workspace.open_store()
     return recount(workspace, settings, corpus, workers)

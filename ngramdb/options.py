@@ -407,7 +407,8 @@ SIZE = Option("size", str, "SIZE", "The most that an ngram or combined file may 
               validator=parse_file_size, only="export")
 LOCALE = Option("locale", str, "CODE", "The language of a combined word list, such as de. Default: en_US.",
                 validator=_check_locale, only="export")
-EXPORT_FILTER = replace(FILTER, help="Words that a combined list marks as offensive.", only="export")
+EXPORT_FILTER = replace(FILTER, only="export",
+                        help="What a combined list marks as offensive. off also keeps what you have blocked.")
 KEEP_PRIVATE = Option("keep_private", bool, "",
                       "Keep e-mail addresses, long numbers and such in a duckdb, ngram or combined file.",
                       default=False)
