@@ -3,6 +3,7 @@
 import asyncio
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
+from time import perf_counter
 from typing import Any
 
 from ngramdb.corpus.cache import StoredText, StoredTexts
@@ -20,6 +21,9 @@ Options = dict[str, Any]
 
 #: Each word's phrase costs a further query of the whole text, so more would hold up the event loop.
 _MAX_QUICK_PHRASES = 10
+#: A batch works for so many seconds, and then rests. Merely yielding would keep the interpreter's lock from
+#: the server's threads, which bring in the other requests.
+_TURN, _REST = 0.005, 0.001
 
 
 def is_quick(options: Options) -> bool:
@@ -46,7 +50,8 @@ class Engine:
 
     def start(self) -> None:
         """Load what the first request needs, so that a wrong setting stops the launch."""
-        self.store.complete("a")
+        for text in ("a", "é, 1"):  # the second loads the tokeniser's pattern and those of private strings
+            self.store.complete(text)
         if self.settings.semantic:
             try:
                 self._semantic.submit("predict", text="a").result()
@@ -79,10 +84,13 @@ class Engine:
             raise UsageError(f"a semantic batch holds up to {MAX_SEMANTIC_BATCH} texts; split this one")
         worker = self._semantic if options["semantic"] else self._phrases
         ask, results = partial(self._cache.call, self._entries if options.get("whole") else worker), []
+        rested = perf_counter()
         for text in texts:  # one at a time, so that other callers get a turn between them
             if is_quick(options):
                 results.append(self.store.suggest_json(job, text, options, trusted))
-                await asyncio.sleep(0)
+                if perf_counter() - rested > _TURN:
+                    await asyncio.sleep(_REST)
+                    rested = perf_counter()
             else:
                 results.append(
                     await ask("suggest_json", job=job, text=text, options=options, trusted=trusted)

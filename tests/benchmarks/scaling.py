@@ -1,29 +1,9 @@
-"""How ingestion grows with its input, and how it fares on inputs and settings that nothing was tuned to."""
+"""How ingestion grows with its input."""
 
-from itertools import cycle, islice
-
-import ngramdb
 from tests.benchmarks.building import ingest
-from tests.benchmarks.harness import STORES, duration, seconds
+from tests.benchmarks.harness import STORES, duration
 
 RUNS = 1
-
-
-def list_beside_file(bench, paths, strings=1_000_000):
-    lines = [line for path in paths for line in path.read_text("utf-8").split("\n") if line.strip()]
-    lines = list(islice(cycle(lines), strings))
-    file = bench.fresh("strings") / "strings.txt"
-    file.write_text("\n".join(lines), "utf-8")
-
-    def timed(**given):
-        store = ngramdb.Store(bench.fresh("ingest") / "ngrams.duckdb")
-        return seconds(lambda: store.ingest(**given))
-
-    ours, theirs = timed(texts=lines), timed(paths=file, unit="line")
-    peer = f"the same text in a file {duration(theirs)}"
-    bench.report(
-        f"`ingest(texts=...)` {strings:,} strings", duration(ours), peer, f"{ours / theirs:.2f}x the time"
-    )
 
 
 def run(bench):
@@ -45,5 +25,3 @@ def run(bench):
     bench.report(
         "`ingest --sample 0.3`, 30M words", duration(part), f"all {duration(whole)}", f"{part / whole:.0%}"
     )
-
-    list_beside_file(bench, bench.texts(STORES["sk"][0]))

@@ -3,10 +3,8 @@
 import re
 import time
 
-import psutil
-
 import ngramdb
-from tests.benchmarks.harness import duration, latency
+from tests.benchmarks.harness import NGRAMDB, duration, latency, process
 
 WORDS = 300
 
@@ -15,9 +13,9 @@ def run(bench):
     if not bench.has_module("transformers"):
         return
     store = ngramdb.open(bench.store("sk"), semantic=True)
-    began, held = time.perf_counter(), psutil.Process().memory_info().rss
+    taken, peak = process([*NGRAMDB, "predict", "i want to", "--semantic", "--store", store.path])
+    bench.report("The whole `predict --semantic` process", f"{duration(taken)}, {peak / 1e6:,.0f} MB")
     store.complete("")
-    bench.report("Semantic: the first call, which loads the model", duration(time.perf_counter() - began))
 
     lines = bench.texts("swiftkey/dev/blogs")[0].read_text().splitlines()
     places = [(line, found) for line in lines[:WORDS] for found in re.finditer(r"\w\S*", line)][:WORDS]
@@ -27,7 +25,6 @@ def run(bench):
             began = time.perf_counter()
             store.complete(line[:end], 3)
             (letters if end > found.start() else steps).append(time.perf_counter() - began)
-    memory = psutil.Process().memory_info().rss - held
 
     peer, _ = latency(_default_step(store.semantic_model), range(40))
     word, letter = (sorted(times)[len(times) // 2] for times in (steps, letters))
@@ -36,10 +33,9 @@ def run(bench):
         "Semantic: a new word, median (p99)",
         f"{duration(word)} ({duration(slow_word)})",
         f"one cached float32 step of Transformers: {duration(peer)}",
-        f"{peer / word:.1f}x as fast",
+        f"{peer / word:.2f}x as fast",
     )
     bench.report("Semantic: a further letter, median (p99)", f"{duration(letter)} ({duration(slow_letter)})")
-    bench.report("Semantic: memory added", f"{memory / 1e6:.0f} MB")
 
 
 def _default_step(name):
