@@ -2,6 +2,7 @@
 
 import json
 import math
+from itertools import cycle, islice
 from pathlib import Path
 
 import pytest
@@ -43,10 +44,12 @@ def test_the_tail_is_the_end_of_the_last_line(store, text, count):
 
 
 def test_a_long_line_scores_as_its_parts_do(store):
-    tokens = store.score(zipf_text(2, lines=60).replace("\n", " "))["tokens"]
-    joiner = store.predictor().index.tokeniser.joiner
-    for at in range(250, 520):
-        text = joiner.join(each["token"] for each in tokens[at - 3 : at + 1])
+    """It fills more than one of the scorer's windows, whose lookups are sorted."""
+    index, part = store.predictor().index, store.score(zipf_text(2, lines=60).replace("\n", " "))["tokens"]
+    words = [each["token"] for each in part[:-1]] + ["é"]
+    tokens = store.score(index.tokeniser.joiner.join(islice(cycle(words), 66_000)))["tokens"]
+    for at in (*range(250, 520), *range(65_400, 65_700), 65_999):
+        text = index.tokeniser.joiner.join(each["token"] for each in tokens[at - 3 : at + 1])
         assert store.score(text, start=False, end=False)["tokens"][-1] == tokens[at]
 
 

@@ -18,6 +18,12 @@ class Lanes:
         self.firsts = [0] * 256
         self.stops = [0] * 256
         self.fanouts = [0] * 256
-        #: How many children each search has left, and the lanes that have any.
-        self.left = [0] * 256
-        self.unfinished = [0] * 256
+        #: How many steps each lane's search takes.
+        self.steps = [0] * 256
+        #: The searches, longest first: the lane, its word, the child that it has reached, and its last child.
+        self.owners = [0] * 256
+        self.sought = [0] * 256
+        self.floors = [0] * 256
+        self.lasts = [0] * 256
+        #: For each number of steps, how many searches take at least that many.
+        self.needing = [0] * 32

@@ -14,8 +14,12 @@ if cython.compiled:
 else:
     from math import log10
 
-#: Tokens scored at a time. With the longest context before them, they fill the lanes.
-_WINDOW = LANES - 11
+#: Tokens scored at a time, and the longest context that they can have before them.
+_WINDOW, _REACH = 1 << 16, 11
+#: A lookup is a node above the place of its n-gram's last token, which takes this many bits.
+_PLACE_BITS = 17
+#: Many lookups are sorted into this many runs of nodes.
+_RUNS = 1024
 _NEVER = float("-inf")
 
 
@@ -24,14 +28,18 @@ class Scorer:
 
     def __init__(self, distribution: Distribution, reader: Reader) -> None:
         self.distribution, self.trie, self.reader = distribution, distribution.trie, reader
-        self.lanes = Lanes()
-        #: For each token and each depth: its value in that layer, and the layer's total and back-off.
-        size = (LANES + 1) * self.trie.order
-        self.values, self.totals, self.backoffs = integers(size), integers(size), floats(size)
+        self.lanes, self.starts = Lanes(), [0] * 1025
+        self._widen(LANES)
         self.distribution.move_to([])  # every token has the layer of depth 0
         self.ids, self.logs, self.orders = Ids(integers(256)), floats(256), integers(256)
         #: Of the last call of `logprob`: the tokens scored, and the unknown words among them.
         self.tokens = self.unknown = 0
+
+    def _widen(self, tokens: int) -> None:
+        self.room, size = tokens, (tokens + 1) * self.trie.order
+        #: For each depth and each token: its value in that layer, and the layer's total and back-off.
+        self.values, self.totals, self.backoffs = integers(size), integers(size), floats(size)
+        self.lookups, self.spare = integers(tokens), integers(tokens)
 
     def score(
         self,
@@ -45,10 +53,12 @@ class Scorer:
 
         Gives its log10 probability, and the length of the longest n-gram that has it: 0 for an unknown word.
         """
+        if self.room < min(count, _WINDOW + _REACH):
+            self._widen(min(count, _WINDOW + _REACH))
         with cython.nogil:
             done = 0
             for window in range((count + _WINDOW - 1) // _WINDOW):
-                first, stop = max(0, window * _WINDOW - 11), min(count, (window + 1) * _WINDOW)
+                first, stop = max(0, window * _WINDOW - _REACH), min(count, (window + 1) * _WINDOW)
                 self._look_up(ids, first, stop)
                 while (done + 1) * step <= stop:
                     logs[done] = self._log_probability((done + 1) * step - 1 - first)
@@ -57,44 +67,75 @@ class Scorer:
 
     def _look_up(self, ids: "memoryview[int]", first: int, stop: int) -> None:
         """Follow the n-grams that end at each token, an order at a time. Each is the next token's context."""
-        order, used = self.trie.order, 0
-        for at in range((stop - first) * order):
-            self.values[at] = self.totals[at] = 0
+        count = 0
         for at in range(stop - first):
-            self.lanes.places[used], self.lanes.nodes[used] = at, ids[first + at]
-            used += 0 <= ids[first + at] < self.trie.sizes[1]
-        for n in range(1, order + 1):
-            self.lanes.size = used
+            self.lookups[count] = ids[first + at] << _PLACE_BITS | at
+            count += 0 <= ids[first + at] < self.trie.sizes[1]
+        for depth in range(self.trie.order):
+            for at in range(self._cell(depth, 0), self._cell(depth, stop - first)):
+                self.values[at] = self.totals[at] = 0
+        for n in range(1, self.trie.order + 1):
+            if count > _RUNS:
+                self._sort(count, self.trie.sizes[n])
+            count = self._extend(n, count, ids, first, stop)
+
+    def _sort(self, count: int, nodes: int) -> None:
+        """Put the lookups roughly in the trie's order. One that is on the same pages as the last is cheap."""
+        shift = _PLACE_BITS
+        while nodes >> (shift - _PLACE_BITS) >= _RUNS:
+            shift += 1
+        for run in range(_RUNS + 1):
+            self.starts[run] = 0
+        for at in range(count):
+            self.spare[at] = self.lookups[at]
+            self.starts[(self.lookups[at] >> shift) + 1] += 1
+        for run in range(_RUNS):
+            self.starts[run + 1] += self.starts[run]
+        for at in range(count):
+            run = self.spare[at] >> shift
+            self.lookups[self.starts[run]] = self.spare[at]
+            self.starts[run] += 1
+
+    def _extend(self, n: int, count: int, ids: "memoryview[int]", first: int, stop: int) -> int:
+        """Read each lookup's n-gram, and add the next token to it. Returns how many of those were seen."""
+        done = seen = 0
+        while done < count:
+            self.lanes.size = min(LANES, count - done)
+            for lane in range(self.lanes.size):
+                place = self.lanes.places[lane] = self.lookups[done + lane] & ((1 << _PLACE_BITS) - 1)
+                self.lanes.nodes[lane] = self.lookups[done + lane] >> _PLACE_BITS
+                self.lanes.words[lane] = ids[first + place + 1] if first + place + 1 < stop else -1
+                self.trie.ask_for_flags(n, self.lanes.nodes[lane])
             self.trie.find_spans(n, self.lanes)
             self.trie.find_stats(n, self.lanes)
-            if n < order:
-                for lane in range(used):
-                    at = first + self.lanes.places[lane] + 1
-                    self.lanes.words[lane] = ids[at] if at < stop else -1
+            if n < self.trie.order:
                 self.trie.descend(n, self.lanes)
             self._read_stats(n)  # by now they have arrived
-            used = 0
             for lane in range(self.lanes.size):
-                node = self.lanes.nodes[used] = self.lanes.nodes[lane]
-                self.lanes.places[used] = self.lanes.places[lane] + 1
-                used += node >= 0
+                self.lookups[seen] = self.lanes.nodes[lane] << _PLACE_BITS | self.lanes.places[lane] + 1
+                seen += self.lanes.nodes[lane] >= 0
+            done += self.lanes.size
+        return seen
 
     def _read_stats(self, n: int) -> None:
-        order, adjusted = self.trie.order, self.distribution.interpolates
+        adjusted = self.distribution.interpolates
         for lane in range(self.lanes.size):
-            at, stats = self.lanes.places[lane] * order + n, self.lanes.stats[lane]
-            self.values[at - 1] = self.trie.value_of(n, stats, adjusted)
-            if n < order and self.lanes.fanouts[lane] > 0:
-                total = self.totals[at + order] = self.trie.total(n, stats, adjusted)
-                self.backoffs[at + order] = self.distribution.backoff(n, stats, total)
+            token, stats = self.lanes.places[lane], self.lanes.stats[lane]
+            self.values[self._cell(n - 1, token)] = self.trie.value_of(n, stats, adjusted)
+            if n < self.trie.order and self.lanes.fanouts[lane] > 0:
+                total = self.totals[self._cell(n, token + 1)] = self.trie.total(n, stats, adjusted)
+                self.backoffs[self._cell(n, token + 1)] = self.distribution.backoff(n, stats, total)
+
+    def _cell(self, depth: int, token: int) -> int:
+        return depth * (self.room + 1) + token
 
     def _log_probability(self, token: int) -> float:
-        row = token * self.trie.order
-        self.distribution.values[0] = self.values[row]
+        self.distribution.values[0] = self.values[token]
         for depth in range(1, self.trie.order):
-            self.distribution.values[depth] = self.values[row + depth]
-            self.distribution.totals[depth] = self.totals[row + depth]
-            self.distribution.backoffs[depth] = self.backoffs[row + depth]
+            at = self._cell(depth, token)
+            self.distribution.values[depth] = self.values[at]
+            self.distribution.totals[depth] = self.totals[at]
+            self.distribution.backoffs[depth] = self.backoffs[at]
         self.distribution.scale(1.0)
         probability = self.distribution.probability_of_values()
         return log10(probability) if probability > 0 else _NEVER

@@ -5,8 +5,9 @@ from ngramdb.kernel.lanes cimport Lanes
 
 cdef extern from *:
     void _prefetch "__builtin_prefetch" (const void *address) noexcept nogil
+    int _leading_zeros "__builtin_clzll" (uint64_t bits) noexcept nogil
 
-cdef int64_t _VALUE, _TOTAL, _RANKING, _OVER_1, _OVER_0, _OVER_2, _PRUNED, _STATS, _LEVELS, LANES
+cdef int64_t _MOST_SIBLINGS, _VALUE, _TOTAL, _RANKING, _OVER_1, _OVER_0, _OVER_2, _PRUNED, _STATS, _LEVELS, LANES
 
 @cython.final
 cdef class Trie:
@@ -50,14 +51,21 @@ cdef class Trie:
     @cython.locals(first=int64_t, stop=int64_t)
     cdef void find_spans(self, int64_t n, Lanes lanes) noexcept nogil
     cdef void find_stats(self, int64_t n, Lanes lanes) noexcept nogil
-    @cython.locals(unfinished=int64_t, turns=int64_t, lane=int64_t)
+    @cython.locals(stride=int64_t, steps=int64_t, node=int64_t)
     cdef void descend(self, int64_t n, Lanes lanes) noexcept nogil
     cpdef int64_t find(self, ids) except? -2
     cpdef int64_t count(self, ids) except -1
     cpdef int64_t total_count(self) except -1
     cdef int64_t parent(self, int64_t n, int64_t node) noexcept nogil
 
-    cdef inline int64_t _halve(self, int64_t column, int64_t width, int64_t first, int64_t size, int64_t word) noexcept nogil
+    @cython.locals(most=int64_t, steps=int64_t, longer=int64_t)
+    cdef int64_t _line_up(self, Lanes lanes) noexcept nogil
+    @cython.locals(steps=int64_t)
+    cdef inline int64_t _floor(self, int64_t n, int64_t first, int64_t stop, int64_t word) noexcept nogil
+    cdef inline int64_t _step(
+        self, int64_t column, int64_t width, int64_t node, int64_t last, int64_t stride, int64_t word
+    ) noexcept nogil
+    @cython.locals(is_found=int64_t)
     cdef inline int64_t _if_found(self, int64_t n, int64_t node, int64_t stop, int64_t word) noexcept nogil
     cdef inline int64_t _stats(self, int64_t n, int64_t node, int64_t listed) noexcept nogil
     cdef inline int64_t _stat(self, int64_t n, int64_t stats, int64_t column) noexcept nogil
@@ -76,3 +84,6 @@ cdef class Trie:
     cdef inline int64_t _listed_before(self, int64_t n, int64_t node) noexcept nogil
     @cython.locals(one=uint64_t)
     cdef inline int64_t _read(self, int64_t bit, int64_t width) noexcept nogil
+
+@cython.locals(span=int64_t)
+cdef int64_t _steps(int64_t size) noexcept nogil

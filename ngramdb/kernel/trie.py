@@ -46,6 +46,7 @@ UNLISTED = (1, 1, 1, 1, 0, 0, 0, 0, 1, 0, 0)
 NARROW = 32
 #: The root's level, twelve orders, and an empty level under the last.
 _LEVELS = 14
+_MOST_SIBLINGS = 2**31 - 1
 
 
 class Trie:
@@ -148,15 +149,16 @@ class Trie:
         """The first of some sibling n-grams whose word is not below this one, or `stop`."""
         if n == 1:
             return max(first, min(word, stop))
-        size = stop - first
-        while size > 0:
-            first = self._halve(self.words_at[n], self.word_width, first, size, word)
-            size >>= 1
-        return first
+        if first >= stop:
+            return first
+        node = self._floor(n, first, stop, word)
+        return node + (self._word(n, node) < word)
 
     def among(self, n: int, first: int, stop: int, word: int) -> int:
         """The one of some sibling n-grams that ends in a word, or -1."""
-        return self._if_found(n, self.seek(n, first, stop, word), stop, word)
+        if n == 1:
+            return word if first <= word < stop else -1
+        return self._if_found(n, self._floor(n, first, stop, word), stop, word)
 
     def child(self, n: int, node: int, word: int) -> int:
         """The (n + 1)-gram that a node and a word make, or -1. Either of the two can be -1."""
@@ -197,34 +199,48 @@ class Trie:
         for lane in range(lanes.size if n < self.order else 0):
             first, stop = self._span(n, lanes.nodes[lane], lanes.records[lane])
             lanes.firsts[lane], lanes.stops[lane], lanes.fanouts[lane] = first, stop, stop - first
-            self.ask_for_word(n + 1, first + ((stop - first) >> 1))
+            self.ask_for_word(n + 1, first + (1 << _steps(stop - first) >> 1))
 
     def find_stats(self, n: int, lanes: Lanes) -> None:
         """`stats` for each lane's node, after `find_spans`."""
         for lane in range(lanes.size):
             stats = lanes.stats[lane] = self._stats(n, lanes.nodes[lane], lanes.records[lane])
             self._ask_for(stats)
+            self._ask_for(stats + self.stats_width[n] + 64)  # a row can run into the next cache line
 
     def descend(self, n: int, lanes: Lanes) -> None:
         """Move each lane to its node's child, or to -1, after `find_spans`. The searches take turns."""
-        unfinished = 0
-        for lane in range(lanes.size):
-            lanes.left[lane], lanes.unfinished[unfinished] = lanes.fanouts[lane], lane
-            unfinished += lanes.left[lane] > 0
+        most = self._line_up(lanes)
         column, width = self.words_at[n + 1], self.word_width
-        while unfinished:
-            turns, unfinished = unfinished, 0
-            for turn in range(turns):
-                lane = lanes.unfinished[unfinished] = lanes.unfinished[turn]
-                first = self._halve(column, width, lanes.firsts[lane], lanes.left[lane], lanes.words[lane])
-                left = lanes.left[lane] >> 1
-                lanes.firsts[lane], lanes.left[lane] = first, left
-                self._ask_for(column + (first + (left >> 1)) * width)
-                unfinished += left > 0
-        for lane in range(lanes.size):
-            node = self._if_found(n + 1, lanes.firsts[lane], lanes.stops[lane], lanes.words[lane])
-            lanes.nodes[lane] = node
+        for steps in range(most, 0, -1):
+            stride = 1 << (steps - 1)
+            for turn in range(lanes.needing[steps]):
+                node, last = lanes.floors[turn], lanes.lasts[turn]
+                node = lanes.floors[turn] = self._step(column, width, node, last, stride, lanes.sought[turn])
+                self._ask_for(column + (node + (stride >> 1)) * width)
+        for turn in range(lanes.size):
+            node = self._if_found(n + 1, lanes.floors[turn], lanes.lasts[turn] + 1, lanes.sought[turn])
+            lanes.nodes[lanes.owners[turn]] = node
             self.ask_for_flags(n + 1, node)
+
+    def _line_up(self, lanes: Lanes) -> int:
+        """Sort the searches, longest first. Returns how many steps the longest takes."""
+        most = 0
+        for steps in range(_steps(_MOST_SIBLINGS) + 1):
+            lanes.needing[steps] = 0
+        for lane in range(lanes.size):
+            steps = lanes.steps[lane] = _steps(lanes.fanouts[lane])
+            lanes.needing[steps] += 1
+            most = max(most, steps)
+        longer = 0  # `needing` now becomes where each length starts, and ends up where it stops
+        for steps in range(most, -1, -1):
+            lanes.needing[steps], longer = longer, longer + lanes.needing[steps]
+        for lane in range(lanes.size):
+            turn = lanes.needing[lanes.steps[lane]]
+            lanes.needing[lanes.steps[lane]] += 1
+            lanes.owners[turn], lanes.sought[turn] = lane, lanes.words[lane]
+            lanes.floors[turn], lanes.lasts[turn] = lanes.firsts[lane], lanes.stops[lane] - 1
+        return most
 
     def ask_for_word(self, n: int, node: int) -> None:
         """This and the next three start the reading of memory that will soon be needed."""
@@ -269,14 +285,20 @@ class Trie:
                 high = middle
         return low
 
-    def _halve(self, column: int, width: int, first: int, size: int, word: int) -> int:
-        """A step of a binary search, with no branch. It leaves `size >> 1` nodes from the one returned."""
-        return first + (size - (size >> 1)) * (
-            self._read(column + (first + (size >> 1)) * width, width) < word
-        )
+    def _floor(self, n: int, first: int, stop: int, word: int) -> int:
+        """The last of some sibling n-grams whose word is not above this one, or else the first."""
+        for steps in range(_steps(stop - first), 0, -1):
+            first = self._step(self.words_at[n], self.word_width, first, stop - 1, 1 << (steps - 1), word)
+        return first
+
+    def _step(self, column: int, width: int, node: int, last: int, stride: int, word: int) -> int:
+        """A step of that search, whose strides are falling powers of 2. It has no branch."""
+        ahead = min(node + stride, last)
+        return node + ((ahead - node) & -(self._read(column + ahead * width, width) <= word))
 
     def _if_found(self, n: int, node: int, stop: int, word: int) -> int:
-        return node if node < stop and self.word(n, node) == word else -1
+        is_found = (node < stop) & (self.word(n, node) == word)
+        return node | (is_found - 1)  # -1 if it is not, with no branch
 
     def _stats(self, n: int, node: int, listed: int) -> int:
         if self.leaf_width[n]:
@@ -331,13 +353,15 @@ class Trie:
     def _is_listed(self, n: int, node: int) -> int:
         return self._flags(n, node) >> (node & 31) & 1
 
+    @cython.boundscheck(False)  # type: ignore[no-untyped-call]
     def _flags(self, n: int, node: int) -> int:
         """The flags of a node's block, under the number of listed nodes before the block."""
         at = (self.flags_at[n] >> 6) + (node >> 5)
         return self.data[at] if 0 <= at < len(self.data) else 0
 
+    @cython.boundscheck(False)  # type: ignore[no-untyped-call]
     def _ask_for(self, bit: int) -> None:
-        if cython.compiled and 0 <= bit >> 6 < len(self.data):
+        if cython.compiled:  # asking for an address outside the file does no harm
             _prefetch(cython.address(self.data[bit >> 6]))  # type: ignore[name-defined]  # noqa: F821
 
     def _listed_before(self, n: int, node: int) -> int:
@@ -348,12 +372,22 @@ class Trie:
         ones = ((ones + (ones >> 4)) & 0x0F0F0F0F) * 0x01010101 >> 24 & 0xFF
         return (block >> 32) + ones
 
+    @cython.boundscheck(False)  # type: ignore[no-untyped-call]
     def _read(self, bit: int, width: int) -> int:
         at, shift = bit >> 6, bit & 63
         if at < 0 or at + 1 >= len(self.data):
             return 0
         one = 1
         return (self.data[at] >> shift | self.data[at + 1] << 1 << (63 - shift)) & ((one << width) - 1)
+
+
+def _steps(size: int) -> int:
+    """How many steps a search among so many siblings takes."""
+    span = max(1, min(size, _MOST_SIBLINGS)) * 2 - 1
+    if cython.compiled:
+        return 63 - _leading_zeros(span)  # type: ignore[name-defined,no-any-return]  # noqa: F821
+    else:  # noqa: RET505 - or Cython warns of code that it cannot reach
+        return span.bit_length() - 1
 
 
 def _table(widths: list[list[int]], bits: int) -> dict[str, list[int]]:
