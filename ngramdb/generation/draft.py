@@ -254,8 +254,7 @@ class Draft(Walker):
     def written(self) -> str:
         """The whole text. A word store's tokens get their capitals back, and the spacing of prose."""
         self.end_record(True)
-        for at in range(self.first, self.size):  # a short loop waits for their memory all at once
-            form = self.lexicon.forms[self.ids[at]]
+        self.lexicon.capitals.ask_for(self.lexicon.forms, self.ids, self.first, self.size)
         pieces, form = [self.prompt.text], self.prompt.last_form
         before, opens = self.prompt.traits, self.prompt.is_finished
         for at in range(self.first, self.size):

@@ -3,6 +3,11 @@ from libc.stdint cimport int32_t, int64_t
 
 from ngramdb.kernel.vocabulary cimport Strings, Vocabulary, _hashed, _slot
 
+cdef extern from *:
+    void _prefetch "__builtin_prefetch" (const void *address) noexcept nogil
+
+cdef int64_t _ASKED
+
 cdef class Capitals:
     cdef Vocabulary vocabulary
     cdef Strings pairs
@@ -18,6 +23,8 @@ cdef class Capitals:
     cdef bint _is_shouted(self, str form) except -1
     @cython.locals(code=int64_t, probe=int64_t, at=int64_t, pair=tuple)
     cpdef str after(self, str previous, int64_t word)
+    @cython.locals(count=int64_t, form=str, asked=int64_t[64])
+    cdef int ask_for(self, list forms, const int32_t[::1] words, int64_t first, int64_t stop) except -1
     cpdef str capitalise(self, str form)
     cpdef str upper(self, str form)
 
@@ -25,3 +32,4 @@ cdef class Capitals:
 cpdef fill_pair_slots(list pairs, const int32_t[::1] words, int32_t[::1] slots)
 @cython.locals(code=int64_t)
 cdef int64_t _code(str previous, int64_t word) except -1
+cdef void _prefetch_entry(const int32_t[::1] numbers, int64_t at) noexcept

@@ -10,6 +10,9 @@ from ngramdb.text.tokenisers import WORD
 if not cython.compiled:  # compiled, these are C functions, which the .pxd file brings in
     from ngramdb.kernel.vocabulary import _hashed, _slot
 
+#: The most words whose memory is asked for at once.
+_ASKED = 64
+
 
 class Capitals:
     """Threads may share one."""
@@ -65,6 +68,21 @@ class Capitals:
                     return pair[2]
         return None
 
+    def ask_for(self, forms: list[str], words: "memoryview[int]", first: int, stop: int) -> None:
+        """Start the reading of what `after` will need for a run of words. `forms` has each word's form.
+        Each loop is short, so the processor waits for the memory of all its words at once."""
+        count = min(stop - first - 1, _ASKED) if cython.compiled else 0
+        asked, size = [0] * 64, len(self.slots)
+        for at in range(count):
+            form = forms[words[first + at]]
+        for at in range(count):
+            form = forms[words[first + at]]
+            asked[at] = _slot(_code(form, words[first + at + 1]), 0, size)
+            _prefetch_entry(self.slots, asked[at])
+        for at in range(count):
+            _prefetch_entry(self.words, self.slots[asked[at]] - 1)
+            _prefetch_entry(self.words, self.slots[(asked[at] + 1) & (size - 1)] - 1)
+
     def capitalise(self, form: str) -> str:
         capitalised = prose.capitalise(form)
         if self.has_dotless_i and form.startswith("i") and capitalised != form:
@@ -89,3 +107,8 @@ def _code(previous: str, word: int) -> int:
     for char in previous:
         code = _hashed(code, ord(char) & 255)
     return code
+
+
+@cython.boundscheck(False)  # type: ignore[no-untyped-call]
+def _prefetch_entry(numbers: "memoryview[int]", at: int) -> None:
+    _prefetch(cython.address(numbers[at]))  # type: ignore[name-defined]  # noqa: F821

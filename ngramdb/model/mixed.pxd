@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int64_t
+from libc.stdint cimport int32_t, int64_t
 
 from ngramdb.kernel.capitals cimport Capitals
 from ngramdb.kernel.joining cimport IdMap
@@ -51,6 +51,7 @@ cdef class MixedCapitals(Capitals):
 
     @cython.locals(member=Member, found=str, form=str)
     cpdef str after(self, str previous, int64_t word)
+    cdef int ask_for(self, list forms, const int32_t[::1] words, int64_t first, int64_t stop) except -1
     @cython.locals(form=str)
     cdef str _form(self, Member member, str previous, int64_t word)
     @cython.locals(member=Member, greatest=tuple, rates=tuple)

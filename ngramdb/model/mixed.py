@@ -104,6 +104,9 @@ class MixedCapitals(Capitals):
                 found = form
         return found
 
+    def ask_for(self, forms: list[str], words: "memoryview[int]", first: int, stop: int) -> None:
+        """It has no table of its own."""
+
     def _form(self, member: Member, previous: str, word: int) -> str:
         own = member.own(word)
         form = member.capitals.after(previous, own) or member.forms.get(own)
