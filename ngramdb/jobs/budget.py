@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +19,7 @@ class Budget:
 
     @classmethod
     def of(cls, memory: str | int | None) -> "Budget":
-        with connect() as connection:  # DuckDB's own defaults already follow a container's limits
-            query = (
-                "SELECT parse_formatted_bytes(current_setting('memory_limit')), current_setting('threads')"
-            )
-            machine, cores = connection.exec_driver_sql(query).one()
+        machine, cores = _machine()
         if hasattr(os, "sched_getaffinity"):
             cores = min(cores, len(os.sched_getaffinity(0)))
         size = parse_size(memory) if memory else max(MIN_MEMORY, machine * 3 // 4)
@@ -42,3 +39,12 @@ class Budget:
         """DuckDB's settings. It only streams rows here, and gains nothing from more than a small buffer."""
         limit = min(self.duckdb_memory // 2, 100 * _MB * (1 + self.threads))
         return {"memory_limit": f"{limit}B", "threads": self.threads, "temp_directory": folder / "spill"}
+
+
+@cache
+def _machine() -> tuple[int, int]:
+    """Its memory and its cores, by DuckDB's defaults, which already follow a container's limits."""
+    with connect() as connection:
+        query = "SELECT parse_formatted_bytes(current_setting('memory_limit')), current_setting('threads')"
+        memory, cores = connection.exec_driver_sql(query).one()
+    return memory, cores

@@ -27,6 +27,7 @@ cdef class SpellingsBuilder:
     cdef int64_t size
     cdef readonly Spellings spellings
 
+    @cython.locals(letters=int64_t[41], from_here=int64_t[41])
     cpdef add(self, str spelling, int64_t word, int64_t rarity)
     @cython.locals(packed=int32_t[::1], place_of=int32_t[::1])
     cpdef compacted(self)

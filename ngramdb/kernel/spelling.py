@@ -104,14 +104,17 @@ class SpellingsBuilder:
     def add(self, spelling: str, word: int, rarity: int) -> None:
         if len(spelling) > _LONGEST:
             return
+        letters, from_here = [0] * 41, [0] * 41  # the second has the set of the letters from each on
+        for at in range(len(spelling) - 1, -1, -1):
+            letters[at] = letter_of(spelling[at])
+            from_here[at] = from_here[at + 1] | _as_set(letters[at])
         node = 0
         for at in range(len(spelling)):
-            for later in range(at, len(spelling)):
-                self.nodes[node + _BELOW] |= _as_set(letter_of(spelling[later]))
-            letter, link = letter_of(spelling[at]), node + _CHILD
+            letter, link = letters[at], node + _CHILD
+            self.nodes[node + _BELOW] |= from_here[at]
             self.nodes[node + _FOLLOWING] |= _as_set(letter)
             if at and letter == self.nodes[node + _LETTER]:
-                after = _as_set(letter_of(spelling[at + 1])) if at + 1 < len(spelling) else 0
+                after = _as_set(letters[at + 1]) if at + 1 < len(spelling) else 0
                 self.nodes[node + _FOLLOWING] |= _HAS_DOUBLE | after
             while self.nodes[link] and self.nodes[self.nodes[link] + _LETTER] != letter:
                 link = self.nodes[link] + _SIBLING
