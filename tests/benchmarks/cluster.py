@@ -8,8 +8,6 @@ import duckdb
 import ngramdb
 from tests.benchmarks.harness import NGRAMDB, STORES, duration, process
 
-RUNS = 1
-
 WORKER_STAGES = ("read", "tokenise", "vocabulary", "partition", "count", "write Parquet")
 #: What each stage leaves in scratch space, by a piece of the files' names.
 SHUFFLED = {"read": "text-", "tokenise": ".tokens", "partition": ".windows-", "count": "part-"}

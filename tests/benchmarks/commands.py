@@ -1,29 +1,31 @@
-"""Every command through the command line and Python, on stores that nothing was tuned to.
+"""Every command through each door that it has, on a small and a large store that nothing was tuned to.
 
 Each store is built from all but the last 300 lines of its text, and is asked about those.
 """
 
 import os
 import signal
+import statistics
 import subprocess
+from collections import defaultdict
 from functools import partial
 from itertools import cycle
 
 import duckdb
+import httpx
 import pexpect
 
 import ngramdb
 from tests.benchmarks import typist
 from tests.benchmarks.harness import NGRAMDB, duration, seconds
+from tests.benchmarks.serving import launched
 
 RUNS = 1
+ROUNDS = 3
 
-HEADER = ["Job", "Finnish tweets", "`part-4`, order 6", "`part-4`, characters, order 6"]
-STORES = [
-    ("swiftkey/other/finnish", {}),
-    ("gutenberg/part-4", {"order": 6}),
-    ("gutenberg/part-4", {"order": 6, "tokens": "char"}),
-]
+HEADER = ["Job: small store / large", "Python", "Command", "HTTP"]
+STORES = [("swiftkey/other/finnish", {}), ("gutenberg/part-4", {"order": 6})]
+TOP_PAIRS = "FROM ngrams_2 ORDER BY count DESC LIMIT 10"
 
 
 def first_suggestions(folder):
@@ -36,59 +38,113 @@ def first_suggestions(folder):
     return prompt
 
 
+class Subject:
+    """A store and its held-out text. Each method yields jobs, with the seconds through each door."""
+
+    def __init__(self, bench, pattern):
+        self.bench, self.folder = bench, bench.fresh("commands")
+        self.train, self.test = self.folder / "train.txt", self.folder / "test.txt"
+        lines = list(typist.lines(*bench.texts(pattern)))
+        self.train.write_text("".join(lines[:-300]), "utf-8")
+        self.test.write_text("".join(lines[-300:]), "utf-8")
+        self.store = ngramdb.Store(self.folder / "ngrams.duckdb")
+        targets = typist.first(1000, [self.test])
+        self.words = [word for _, word in targets]
+        self.texts = [text for text, _ in targets]
+        self.prefixes = [text + word[:2] for text, word in targets]
+        self.lines = [line.strip() for line in lines[-300:]]
+
+    def cli(self, *arguments):
+        command = [*NGRAMDB, *arguments]
+        return seconds(partial(subprocess.run, command, cwd=self.folder, check=True, capture_output=True))
+
+    def building(self, options):
+        yield "`ingest`", seconds(lambda: self.store.ingest(self.train, **options)), None, None
+        yield "`ingest` 300 more lines", None, self.cli("ingest", self.test), None
+        yield "`remove` them", None, self.cli("remove", "test"), None
+        self.store.files.index.unlink()
+        yield "Rebuild a lost index", None, self.cli("predict", self.texts[1]), None
+        yield "The first `search`", None, self.cli("search", self.words[0]), None
+
+    def asking(self, http):
+        def doors(name, key, inputs, **options):
+            """Python and HTTP get each input, and the command gets the last."""
+            flags = [f"--{flag}" + ("" if value is True else f"={value}") for flag, value in options.items()]
+            method, each = getattr(self.store, name), cycle(inputs)
+            body = lambda: {key: next(each), **options}  # noqa: E731
+            return (
+                seconds(lambda: method(**body()), len(inputs)),
+                self.cli(name, *flags, *([f"--{key}={inputs[-1]}"] if key == "near" else ["--", inputs[-1]])),
+                seconds(lambda: http.post(f"/v1/{name}", json=body()).raise_for_status(), len(inputs)),
+            )
+
+        words = [word for word in self.words if word.isalpha()]
+        yield "`predict`", *doors("predict", "text", self.texts)
+        yield "`complete`", *doors("complete", "text", self.prefixes)
+        yield "`complete --phrases`", *doors("complete", "text", self.prefixes, phrases=True)
+        yield "`complete --whole`", *doors("complete", "text", [each[:8] for each in self.lines], whole=True)
+        yield "`generate`, 20 tokens", *doors("generate", "text", self.texts[:200], length=20)
+        yield "`score` a line", *doors("score", "text", self.lines)
+        yield "`search` a word", *doors("search", "pattern", words[:200])
+        yield "`search` with a wildcard", *doors("search", "pattern", [f"{each} *" for each in words[:50]])
+        yield "`top --near`", *doors("top", "near", words[:9])
+        yield "`learn` a line", *doors("learn", "text", self.lines[:30], profile="ann")
+        yield "`predict` for that profile", *doors("predict", "text", self.texts, profile="ann")
+        yield "`forget` a line", *doors("forget", "text", self.lines[:30], profile="ann")
+        served = seconds(lambda: http.get("/v1/info").raise_for_status(), 3)
+        yield "`info`", seconds(self.store.info, 3), self.cli("info"), served
+
+    def studying(self):
+        store, test = self.store, self.test
+        for job, call, arguments in (
+            ("`top`, of pairs", lambda: store.top(2), ["top", "-n", "2"]),
+            ("`overlap`, 300 lines", lambda: store.overlap(test), ["overlap", test]),
+            ("`evaluate`", lambda: store.evaluate(test, words=1000), ["evaluate", test, "--words=1000"]),
+            ("`sql`, the commonest pairs", lambda: store.sql(TOP_PAIRS).all(), ["sql", TOP_PAIRS]),
+        ):
+            yield job, seconds(call, 3), self.cli(*arguments), None
+        with duckdb.connect(store.path, read_only=True) as client:
+            each = cycle(word.lower() for word in self.words)
+            taken = seconds(lambda: client.execute("FROM completions(?)", [next(each)]).fetchall(), 9)
+        yield "`completions()` in a DuckDB client", taken, None, None
+        yield "`type`, to its first suggestions", None, seconds(lambda: first_suggestions(self.folder)), None
+
+    def sharing(self):
+        yield "`export` as Parquet", None, self.cli("export", "counts.parquet"), None
+        yield "`export` as `.combined`", None, self.cli("export", "words.combined", "--locale=en"), None
+        yield "`export` a model file of 1MB", None, self.cli("export", "small.ngram", "--size=1MB"), None
+        model, texts = self.folder / "small.ngram", cycle(self.texts)
+        for job, opened, flag in (
+            ("`predict` from that file", ngramdb.open(model), "--store"),
+            ("`predict` with it mixed in", ngramdb.open(self.store.path, mix=[model]), "--mix"),
+        ):
+            taken = seconds(lambda opened=opened: opened.predict(next(texts)), 1000)
+            yield job, taken, self.cli("predict", flag, model, self.texts[1]), None
+
+
 def timings(bench, pattern, options):
-    """For each job, the seconds through each door that it has."""
-    folder, lines = bench.fresh("commands"), list(typist.lines(*bench.texts(pattern)))
-    train, test, path = folder / "train.txt", folder / "test.txt", folder / "ngrams.duckdb"
-    train.write_text("".join(lines[:-300]), "utf-8")
-    test.write_text("".join(lines[-300:]), "utf-8")
-    store, targets = ngramdb.Store(path), typist.first(1000, [test])
-    texts, prefixes = cycle(text for text, _ in targets), cycle(text + word[:2] for text, word in targets)
-    phrase = " ".join(word for _, word in targets[:8])
-
-    def cli(*arguments):
-        run = partial(subprocess.run, [*NGRAMDB, *arguments], cwd=folder, check=True, capture_output=True)
-        return seconds(run)
-
-    yield "`ingest`", seconds(lambda: store.ingest(train, **options)), None
-    yield "`ingest` 300 more lines", None, cli("ingest", test)
-    yield "`remove` them", None, cli("remove", "test")
-    top = "FROM ngrams_2 ORDER BY count DESC LIMIT 10"
-    for name, call, arguments, repeat in (
-        ("predict", lambda: store.predict(next(texts)), [phrase], 1000),
-        ("complete", lambda: store.complete(next(prefixes)), [phrase[:-1]], 1000),
-        ("generate", lambda: store.generate(length=20), ["--length", "20"], 50),
-        ("score", lambda: store.score(phrase), [phrase], 50),
-        ("evaluate", lambda: store.evaluate(test, words=1000), [test, "--words", "1000"], 1),
-        ("info", store.info, [], 3),
-        ("sql", lambda: store.sql(top).all(), [top], 3),
-        ("learn", lambda: store.learn(phrase), [phrase], 9),
-        ("learned", store.learned, [], 9),
-        ("forget", lambda: store.forget(phrase), [phrase], 1),
-        ("block", lambda: store.block("moist"), ["moist"], 9),
-        ("allow", lambda: store.allow("moist"), ["moist"], 9),
-    ):
-        yield f"`{name}`", seconds(call, repeat), cli(name, *arguments)
-    yield "`export` as Parquet", None, cli("export", "counts.parquet")
-    with duckdb.connect(path, read_only=True) as client:
-        query = partial(client.execute, "FROM completions(?)", [targets[0][1].lower()])
-        yield "`completions()` in DuckDB", seconds(lambda: query().fetchall(), 9), None
-    store.files.index.unlink()
-    yield "Rebuild a lost index", None, cli("predict", phrase)
-    if not options:
-        yield "`type`, to its first suggestions", None, seconds(lambda: first_suggestions(folder))
-        if bench.has_module("transformers"):
-            yield "`refit` on 300 words", None, cli("refit", test, "--words", "300")
-        yield "`study`", None, cli("study", train, "--words", "2000")
-        folder = bench.fresh("commands")
-        yield "`demo`", None, cli("demo")
-        folder = bench.fresh("commands")
-        yield "`init`", None, cli("init")
+    subject = Subject(bench, pattern)
+    yield from subject.building(options)
+    with launched(*NGRAMDB, "serve", "--store", subject.store.path) as (url, _, _):
+        token = subject.store.files.token.read_text("utf-8").strip()
+        with httpx.Client(
+            base_url=url, headers={"Authorization": f"Bearer {token}"}, trust_env=False
+        ) as http:
+            yield from subject.asking(http)
+    yield from subject.studying()
+    yield from subject.sharing()
 
 
 def run(bench):
-    columns = [{job: doors for job, *doors in timings(bench, *store)} for store in STORES]
-    for job, doors in columns[0].items():
-        label = ", ".join(door for door, taken in zip(("Python", "command"), doors, strict=True) if taken)
-        cells = (", ".join(duration(taken) for taken in column.get(job, ()) if taken) for column in columns)
-        bench.report(f"{job} ({label})", *cells)
+    times = defaultdict(lambda: [[] for _ in STORES])
+    for _ in range(ROUNDS):
+        for at, store in enumerate(STORES):
+            for job, *doors in timings(bench, *store):
+                times[job][at].append(doors)
+    for job, stores in times.items():
+        cells = (
+            " / ".join(duration(statistics.median(doors[door] for doors in rounds)) for rounds in stores)
+            for door in range(3)
+            if stores[0][0][door]
+        )
+        bench.report(job, *(next(cells) if taken else "" for taken in stores[0][0]))

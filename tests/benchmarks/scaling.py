@@ -3,8 +3,6 @@
 from tests.benchmarks.building import ingest
 from tests.benchmarks.harness import STORES, duration
 
-RUNS = 1
-
 
 def run(bench):
     books = bench.texts("gutenberg/part-*")

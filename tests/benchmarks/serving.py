@@ -19,8 +19,6 @@ from fastapi import FastAPI
 
 from tests.benchmarks.harness import NGRAMDB, duration
 
-RUNS = 1
-
 empty = FastAPI()
 
 

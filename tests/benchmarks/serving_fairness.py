@@ -11,8 +11,6 @@ import httpx
 from tests.benchmarks.harness import NGRAMDB, duration
 from tests.benchmarks.serving import launched, private_memory
 
-RUNS = 1
-
 MOST = {"k": 100, "phrases": True}
 HEAVY = {
     "a batch of 1,000, k=100 with phrases": (

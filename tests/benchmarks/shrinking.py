@@ -13,7 +13,6 @@ from tests.benchmarks import peers, typist
 from tests.benchmarks.harness import NGRAMDB, STORES, duration, process
 
 HEADER = ["Job", "ngramdb", "KenLM's quantised trie", "Beside"]
-RUNS = 1
 #: Each size, and the count at which KenLM must prune to come near it.
 SIZES = {"10MB": 3, "5MB": 5, "3MB": 10}
 
