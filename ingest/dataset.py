@@ -28,7 +28,7 @@ from ngramdb.ingest import count, sources, stages
 from ngramdb.ingest.chunks import Chunk
 from ngramdb.jobs.budget import Budget
 from ngramdb.jobs.cluster import connect
-from ngramdb.jobs.cluster.shared import UNFINISHED, Shared
+from ngramdb.jobs.cluster.shared import UNFINISHED, SharedScratch
 from ngramdb.jobs.failures import translate_errors
 from ngramdb.jobs.scratch import Scratch
 from ngramdb.jobs.urls import located
@@ -59,7 +59,7 @@ def ingest(
     settings = stages.settled(Settings(), chosen)
     requests = sources.requests(paths, options.get("source"), options, config, files, [])
     url = located(options["parquet"], Path.cwd())
-    target = Shared(url)
+    target = SharedScratch(url)
     readers = sources.readers(requests, files, Path(url).parent if target.is_local else files.store.parent)
     opened = [url, *(path for each in requests for path in each.paths)]
     tables = [schema.count_table(n) for n in range(1, settings.order + 1)]
@@ -89,7 +89,7 @@ def ingest(
 
 
 @contextmanager
-def _empty_folders(target: Shared, tables: Sequence[str], readers: Readers) -> Iterator[None]:
+def _empty_folders(target: SharedScratch, tables: Sequence[str], readers: Readers) -> Iterator[None]:
     """An empty folder for each table, as private as the text. After a failure they are removed again."""
     if target.names():
         raise NgramdbError(f"{target.label} is not empty; remove it, or give --parquet a new folder")
@@ -107,7 +107,7 @@ def _empty_folders(target: Shared, tables: Sequence[str], readers: Readers) -> I
         raise
 
 
-def _write(target: Shared, corpus: stages.Corpus, settings: Settings, workers: Workers) -> Array:
+def _write(target: SharedScratch, corpus: stages.Corpus, settings: Settings, workers: Workers) -> Array:
     """Each table's rows and bytes."""
     scratch = workers.scratch
     vocabulary, parts = stages.counted_parts(corpus, settings, workers)
@@ -122,7 +122,7 @@ def _write(target: Shared, corpus: stages.Corpus, settings: Settings, workers: W
     return written
 
 
-def _write_branch(scratch: Scratch, target: Shared, settings: Settings, branch: Branch) -> Array:
+def _write_branch(scratch: Scratch, target: SharedScratch, settings: Settings, branch: Branch) -> Array:
     levels = [chunk.load() for chunk in branch.chunks]
     if branch.above is not None:
         used = branch.above["fanout"] > 0  # a pruned word has no spelling
@@ -140,7 +140,9 @@ def _write_branch(scratch: Scratch, target: Shared, settings: Settings, branch: 
     return written
 
 
-def _write_file(target: Shared, n: int, number: int, batches: Iterator[pa.RecordBatch]) -> tuple[int, int]:
+def _write_file(
+    target: SharedScratch, n: int, number: int, batches: Iterator[pa.RecordBatch]
+) -> tuple[int, int]:
     sink, rows = pa.BufferOutputStream(), 0
     with pq.ParquetWriter(sink, ROWS, compression="zstd", use_dictionary=["next_word", "count"]) as writer:
         for batch in batches:

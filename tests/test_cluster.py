@@ -268,7 +268,7 @@ def test_parts_fit_the_tightest_worker():
 
 
 def test_a_file_being_written_again_is_never_seen_in_part(tmp_path):
-    folder, data = shared.Shared(str(tmp_path)), os.urandom(1 << 20)
+    folder, data = shared.SharedScratch(str(tmp_path)), os.urandom(1 << 20)
     folder.write("run", data)
     with ThreadPoolExecutor(2) as pool:
         writes = [pool.submit(folder.write, "run", data) for _ in range(50)]

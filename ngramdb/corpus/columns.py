@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from ngramdb.arrays import Array
 from ngramdb.corpus.corpus import Corpus, Part
+from ngramdb.index.rows import words_of
 from ngramdb.ingest.sorting import sort_order
 from ngramdb.text.prose import is_wordlike
 from ngramdb.text.tokenisers import Tokeniser
@@ -27,13 +28,6 @@ def weights_at(part: Part, positions: Array) -> Array:
     return weights
 
 
-def spellings(corpus: Corpus) -> pa.Array:
-    buffers = [None, *(pa.py_buffer(corpus.column(f"word_{name}")) for name in ("offsets", "data"))]
-    words = pa.Array.from_buffers(pa.string(), corpus.words.size, buffers)
-    words.validate(full=True)  # Arrow's own loops trust the offsets
-    return words
-
-
 def are_words(words: pa.Array, tokeniser: Tokeniser) -> Array:
     """Which tokens are not punctuation. Among characters, none is left out."""
     if not tokeniser.is_spaced:
@@ -46,7 +40,7 @@ def are_words(words: pa.Array, tokeniser: Tokeniser) -> Array:
 def word_flags(corpus: Corpus) -> Array:
     """`are_words` for a corpus's vocabulary. The break is none."""
     if word_flags not in corpus.derived:
-        corpus.derived[word_flags] = are_words(spellings(corpus), corpus.tokeniser)
+        corpus.derived[word_flags] = are_words(words_of(corpus), corpus.tokeniser)
     flags: Array = corpus.derived[word_flags]
     return flags
 

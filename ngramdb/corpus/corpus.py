@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from ngramdb.errors import NgramdbError
+from ngramdb.index.columns import MappedColumns
 from ngramdb.index.cut_words import CutWords
 from ngramdb.index.file import IndexFile
 from ngramdb.kernel.buffers import small_integers
@@ -12,7 +13,6 @@ from ngramdb.kernel.entries import Entries
 from ngramdb.kernel.reader import Reader
 from ngramdb.kernel.suffixes import Segments, Shard
 from ngramdb.kernel.vocabulary import Strings, Vocabulary
-from ngramdb.text.tokenisers import TOKENISERS
 
 #: Of the columns. A cache of another version is built again.
 VERSION = 1
@@ -40,16 +40,15 @@ class Part:
         return (0, self.bounds[-1]) if source is None else (self.bounds[source], self.bounds[source + 1])
 
 
-class Corpus:
+class Corpus(MappedColumns):
     """Threads may share one."""
 
     def __init__(self, file: IndexFile) -> None:
-        self.file, self.footer, self.data = file, file.footer, file.map()
-        self.tokeniser = TOKENISERS[self.footer["tokens"]]
+        super().__init__(file)
         #: The sources that hold text, in order, and those with lists of n-grams, which are not searched.
         self.sources: list[str] = self.footer["sources"]
         self.lists: list[str] = self.footer["lists"]
-        self.words, self.forms = self._strings("word"), self._strings("form")
+        self.words, self.forms = self.strings("word"), self.strings("form")
         #: The id of each form's word. Words are in string order, and forms in the order of their words.
         self.form_words = self.column("form_words")
         none = Strings(small_integers(1), memoryview(b""))
@@ -58,17 +57,10 @@ class Corpus:
         self.shards = [part.shard for part in self.parts]
         as_stored = CutWords(self.vocabulary, partial(_has, self.shards))  # no cycle keeps the file mapped
         self.reader = Reader(self.vocabulary, as_stored if self.tokeniser.is_prose else self.tokeniser)
-        self.entry_forms = self._strings("entry_form")
-        self.entries = Entries(self._strings("entry"), self.column("entry_sums"), self.column("entry_tree"))
+        self.entry_forms = self.strings("entry_form")
+        self.entries = Entries(self.strings("entry"), self.column("entry_sums"), self.column("entry_tree"))
         #: What other modules have worked out for this text, under names of their own.
         self.derived: dict[object, Any] = {}
-
-    def column(self, name: str) -> Any:
-        start, stop, kind = self.footer["columns"][name]
-        return memoryview(self.data)[start:stop].cast(kind)
-
-    def _strings(self, name: str) -> Strings:
-        return Strings(self.column(f"{name}_offsets"), self.column(f"{name}_data"))
 
     def _part(self, number: int, first: int, stop: int, bounds: list[int]) -> Part:
         text = self.column("text")[first : stop + 1]

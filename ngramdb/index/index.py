@@ -1,8 +1,8 @@
 """An open index: its file's columns, handed to the kernel."""
 
 import mmap
-from typing import Any
 
+from ngramdb.index.columns import MappedColumns
 from ngramdb.index.cut_words import CutWords
 from ngramdb.index.file import IndexFile
 from ngramdb.kernel.capitals import Capitals
@@ -11,14 +11,12 @@ from ngramdb.kernel.scoring import Scorer
 from ngramdb.kernel.smoothing import Distribution
 from ngramdb.kernel.spelling import Spellings
 from ngramdb.kernel.trie import Trie
-from ngramdb.kernel.vocabulary import Strings, Vocabulary
-from ngramdb.text.tokenisers import TOKENISERS
+from ngramdb.kernel.vocabulary import Vocabulary
 
 
-class Index:
+class Index(MappedColumns):
     def __init__(self, file: IndexFile) -> None:
-        self.file, self.footer, self.data = file, file.footer, file.map()
-        self.tokeniser = TOKENISERS[self.footer["tokens"]]
+        super().__init__(file)
         self.trie = Trie(memoryview(self.data).cast("Q"), self.footer["levels"])
         self.order: int = self.trie.order
         #: How many n-grams there are, of every order.
@@ -42,13 +40,6 @@ class Index:
             self.strings("abbreviation"),
             self.footer["dotless_i"],
         )
-
-    def column(self, name: str) -> Any:
-        start, stop, kind = self.footer["columns"][name]
-        return memoryview(self.data)[start:stop].cast(kind)
-
-    def strings(self, name: str) -> Strings:
-        return Strings(self.column(f"{name}_offsets"), self.column(f"{name}_data"))
 
     def distribution(self, method: str) -> Distribution:
         return Distribution(self.trie, self.footer["discounts"], method)

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ngramdb.arrays import Array
+from ngramdb.index.columns import MappedColumns
 from ngramdb.index.index import Index
 from ngramdb.kernel import rows
 from ngramdb.text.markers import BREAK, START
@@ -25,14 +26,14 @@ def as_strings(strings: pa.Array) -> tuple[Array, Array]:
     return pa.array(offsets).cast(pa.int32()).to_numpy(), data
 
 
-def words_of(index: Index) -> pa.Array:
+def words_of(file: MappedColumns) -> pa.Array:
     """The vocabulary, in order of id."""
-    return strings_of(index, "word")
+    return strings_of(file, "word")
 
 
-def strings_of(index: Index, name: str) -> pa.Array:
-    buffers = [None, *(pa.py_buffer(index.column(f"{name}_{part}")) for part in ("offsets", "data"))]
-    strings = pa.Array.from_buffers(pa.string(), index.strings(name).size, buffers)
+def strings_of(file: MappedColumns, name: str) -> pa.Array:
+    buffers = [None, *(pa.py_buffer(file.column(f"{name}_{part}")) for part in ("offsets", "data"))]
+    strings = pa.Array.from_buffers(pa.string(), file.strings(name).size, buffers)
     strings.validate(full=True)  # Arrow's own loops trust the offsets
     return strings
 

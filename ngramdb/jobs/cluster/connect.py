@@ -12,7 +12,7 @@ from ngramdb.files import Files
 from ngramdb.jobs import urls
 from ngramdb.jobs.budget import Budget
 from ngramdb.jobs.cluster import shared
-from ngramdb.jobs.cluster.shared import Shared
+from ngramdb.jobs.cluster.shared import SharedScratch
 from ngramdb.jobs.workers import Workers
 from ngramdb.jobs.workspace import Workspace
 from ngramdb.options import MIN_MEMORY
@@ -139,7 +139,7 @@ def _machine_memory() -> int:
     return int(MEMORY_LIMIT)
 
 
-def check_folder(workers: Workers, folder: Shared, option: str) -> None:
+def check_folder(workers: Workers, folder: SharedScratch, option: str) -> None:
     """Fail now unless every worker can read what the client writes in a folder, and write there too."""
     if isinstance(workers, Cluster):
         folder.write("probe", b"probe")
@@ -147,7 +147,7 @@ def check_folder(workers: Workers, folder: Shared, option: str) -> None:
         folder.discard(["probe"])
 
 
-def _use_folder(folder: Shared, option: str) -> None:
+def _use_folder(folder: SharedScratch, option: str) -> None:
     try:
         folder.write("probe", folder.read("probe"))
     except NgramdbError as error:

@@ -19,7 +19,7 @@ from ngramdb.permissions import Readers
 UNFINISHED = ".unfinished"
 
 
-class Shared(Scratch):
+class SharedScratch(Scratch):
     """A file here appears whole or not at all.
 
     A task may run again after its worker is lost, or twice at once when that worker was only slow. Both
@@ -76,7 +76,7 @@ class Shared(Scratch):
 
 
 @contextmanager
-def scratch(url: str, store: Path, readers: Readers | None = None) -> Iterator[Shared]:
+def scratch(url: str, store: Path, readers: Readers | None = None) -> Iterator[SharedScratch]:
     """Scratch space below `url`, for the holder of a store's write lock.
 
     The outer folder is named for the store, so that the next run clears what a killed one left. The inner
@@ -84,8 +84,8 @@ def scratch(url: str, store: Path, readers: Readers | None = None) -> Iterator[S
     Give the text's `readers` if the workers may run under other accounts.
     """
     owner = hashlib.sha256(os.fsencode(f"{socket.gethostname()}:{store}")).hexdigest()[:16]
-    outer = Shared(url, f".ngramdb-scratch-{owner}")
-    inner = Shared(url, f".ngramdb-scratch-{owner}", os.urandom(6).hex())
+    outer = SharedScratch(url, f".ngramdb-scratch-{owner}")
+    inner = SharedScratch(url, f".ngramdb-scratch-{owner}", os.urandom(6).hex())
     outer.remove()
     try:
         if outer.is_local:
