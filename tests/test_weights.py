@@ -138,6 +138,26 @@ def test_a_bad_count_is_refused_by_its_line(count):
         fresh("q", "q.csv")
 
 
+@pytest.mark.parametrize("options", [{}, {"counts": True}])
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ([("car", 3), ("bus", 4), ("Total", 7)], {"car": 3, "bus": 4}),
+        ([("Grand Total:", 7), ("car", 3), ("bus", 4)], {"car": 3, "bus": 4}),
+        ([("total", 3), ("bus", 2), ("Gesamtergebnis", 5)], {"total": 3, "bus": 2}),
+        ([("total", 3), ("car", 4), ("bus", 2), ("TOTAL", 9)], {"total": 3, "car": 4, "bus": 2}),
+        ([("total", 9), ("car", 3), ("bus", 4)], {"total": 9, "car": 3, "bus": 4}),
+        ([("car", 3), ("total", 3)], {"total": 3, "car": 3}),
+        ([("car", 3), ("bus", 4), ("van", 7)], {"car": 3, "bus": 4, "van": 7}),
+    ],
+)
+def test_a_row_of_totals_is_no_text(rows, expected, options):
+    store = fresh("q", write_rows("q.csv", rows), **options)
+    assert (
+        dict(store.sql("SELECT next_word, count FROM ngrams_1 WHERE next_word <> '</s>'").all()) == expected
+    )
+
+
 def test_a_missing_column_and_too_great_a_total_are_refused():
     write_rows("q.csv", [("red car", 10**15), ("red bus", 10**15)])
     with pytest.raises(NgramdbError, match="give --count-field one of: 'text', 'count'"):

@@ -88,7 +88,7 @@ def _pages(kind: type, cells: Iterator[Any], request: Request, label: str) -> It
         return cells
     if kind is not Counted:
         return cleaning.pages(lines(cells))
-    texts, rows = tee(cells)
+    texts, rows = tee(counts.without_total(cells))
     cleaned = map(Counted, lines(texts), (row.times for row in rows))
     if request.counts:
         return (lists.checked(page, label) for page in counts.pages(cleaned, "ngram"))

@@ -17,6 +17,8 @@ _USUAL_NAMES = ("count", "frequency")
 _GROUPED = re.compile(r"[1-9]\d{0,2}((,\d\d)*(,\d{3})+|([ '’\xa0\u202f]\d{3})+|(\.\d{3}){2,})")
 #: `16.000` is left out: it is sixteen in some countries, and sixteen thousand in others.
 _DECIMAL = re.compile(r"(?!\d{1,3}\.\d{3}$)\+?\d{1,30}(\.\d{0,30})?(e[+-]?\d{1,3})?", re.IGNORECASE)
+#: What spreadsheets call a row of totals.
+_TOTAL = re.compile(r"\s*((grand )?tota\w{1,2}( g[eé]n[eé]ral)?|sum(me)?|gesamt\w*)\s*:?\s*", re.IGNORECASE)
 _PAGE = 1 << 16
 
 
@@ -69,6 +71,23 @@ def checked(total: int, text: str, label: str) -> int:
     if total > MAX_COUNT:
         raise NgramdbError(f"{label} counts {text[:40]!r} over {MAX_COUNT:,} times; scale its counts down")
     return total
+
+
+def without_total(rows: Iterable[Counted]) -> Iterator[Counted]:
+    """Leave out a row that is named as a total, if its count is the sum of the others' counts."""
+    held: Counted | None = None
+    others = summed = 0
+    for row in rows:
+        if held and held.times < summed + row.times:  # it is no total after all
+            yield held
+            others, summed, held = others + 1, summed + held.times, None
+        if not held and row.times >= summed and _TOTAL.fullmatch(row.text):
+            held = row
+        else:
+            yield row
+            others, summed = others + 1, summed + row.times
+    if held and (held.times != summed or others < 2):
+        yield held
 
 
 def pages(rows: Iterable[Counted], column: str) -> Iterator[pa.Table]:
