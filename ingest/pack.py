@@ -96,6 +96,7 @@ class LevelPacker:
         self._size = self._flagged = self._digest = 0
         #: Each run's distinct stats. Its listed nodes wait in a file, until the widths are known.
         self._stats: list[pa.Array] = []
+        self._distinct_in_run: list[int] = []
         self._children_of_listed = 0
 
     def _column(self, name: str, widths: Sequence[int]) -> _Column:
@@ -112,7 +113,7 @@ class LevelPacker:
             columns["rankings"] = self._rankings
         is_small = _are_small(rows) if self._leaves else np.zeros(len(rows), bool)
         records = self._records(is_small.argsort(kind="stable").argsort()[codes], len(rows))
-        stats = self._table("stats", rows[~is_small])
+        stats = self._table("stats", rows[~is_small] if self._leaves else rows)
         columns |= {"records": records, "stats": stats}
         facts = {"size": self._size, "record_widths": records.widths, "stat_widths": stats.widths}
         if self._leaves:
@@ -156,6 +157,7 @@ class LevelPacker:
         waiting = np.array([fanout[places], distinct.indices.to_numpy()], np.int32)
         self._path.with_suffix(f".{len(self._stats)}").write_bytes(waiting.tobytes())
         self._stats.append(distinct.dictionary)
+        self._distinct_in_run.append(len(distinct.dictionary))
         self._children_of_listed += int(fanout[places].sum())
 
     def _flag(self, listed: Array) -> None:
@@ -186,10 +188,13 @@ class LevelPacker:
 
     def _distinct_stats(self) -> tuple[Array, Array]:
         """The level's distinct rows, and which of them each run's are."""
-        distinct = pa.chunked_array(self._stats, _STATS).combine_chunks().dictionary_encode()
-        rows = np.frombuffer(distinct.dictionary.buffers()[1] or b"", np.int64)
-        rows = rows[: len(distinct.dictionary) * len(UNLISTED)].reshape(-1, len(UNLISTED))
-        return rows, distinct.indices.to_numpy()
+        encoded = pa.chunked_array(self._stats, _STATS).dictionary_encode().chunks
+        self._stats.clear()
+        if not encoded:
+            return np.empty((0, len(UNLISTED)), np.int64), np.empty(0, np.int32)
+        distinct = encoded[0].dictionary  # every chunk has the same one
+        rows = np.frombuffer(distinct.buffers()[1] or b"", np.int64, len(distinct) * len(UNLISTED))
+        return rows.reshape(-1, len(UNLISTED)), np.concatenate([each.indices.to_numpy() for each in encoded])
 
     def _table(self, name: str, rows: Array) -> _Column:
         table = self._column(name, _widths(rows))
@@ -199,11 +204,11 @@ class LevelPacker:
     def _records(self, codes: Array, rows: int) -> _Column:
         records = self._column("records", [self._children_of_listed.bit_length(), rows.bit_length()])
         children = 0
-        for at, own in enumerate(self._stats):
+        for at, own in enumerate(self._distinct_in_run):
             path = self._path.with_suffix(f".{at}")
             fanout, own_codes = np.frombuffer(path.read_bytes(), np.int32).reshape(2, -1).astype(np.int64)
             records.add(np.column_stack([children + fanout.cumsum() - fanout, codes[own_codes]]))
-            codes, children = codes[len(own) :], children + int(fanout.sum())
+            codes, children = codes[own:], children + int(fanout.sum())
             path.unlink()
         records.add(np.array([[children, 0]]))
         return records

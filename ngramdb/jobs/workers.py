@@ -31,11 +31,18 @@ class Workers:
     def map(self, stage: str, work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Outcome]:
         """Each task's outcome, in the order of the tasks."""
         tasks = list(tasks)
+        _release_memory()
         self.progress(stage, 0, len(tasks))
         for done, outcome in enumerate(self.executor.map(work, tasks), 1):
             self.progress(stage, done, len(tasks))
             yield outcome
-        pa.default_memory_pool().release_unused()
+        _release_memory()
+
+
+def _release_memory() -> None:
+    """Arrow's allocator, and the system's, which NumPy uses, each keep freed memory from the other."""
+    for pool in (pa.default_memory_pool(), pa.system_memory_pool()):
+        pool.release_unused()
 
 
 @contextmanager
