@@ -433,3 +433,11 @@ def test_an_older_format_is_migrated(store, tmp_path, monkeypatch):
     with duckdb.connect(store.path, read_only=True) as client:
         assert client.sql("FROM ngramdb_version, added").fetchall() == [("9000", 1)]
     assert tables(store) == expected_tables(f"{OLD}\n{NEW}", 4)
+
+
+def test_a_store_that_is_kept_to_the_end_lets_its_program_exit_quietly(build):
+    path = build("we like tea").path
+    # What an early module holds is collected last, once the later modules have been emptied.
+    program = f"import os, ngramdb; os.kept = ngramdb.open({str(path)!r}); os.kept.predict('we')"
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (ended.returncode, ended.stderr) == (0, "")

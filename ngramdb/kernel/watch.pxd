@@ -6,7 +6,7 @@ cdef int64_t _BILLION, _SETTLED, _INODE_BITS
 @cython.final
 cdef class Watch:
     cdef public Watch also
-    cdef object folder
+    cdef object folder, __weakref__
     cdef int64_t folder_time
     cdef list files, missing
     cdef int64_t[24] seen

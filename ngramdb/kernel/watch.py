@@ -1,9 +1,9 @@
 """Noticing that files have changed. Every prediction asks, so when compiled it makes no Python object."""
 
 import os
+import weakref
 from collections.abc import Sequence
 from contextlib import suppress
-from os import close as _close
 from pathlib import Path
 from time import time_ns
 
@@ -27,6 +27,7 @@ class Watch:
         if folder:
             with suppress(OSError):
                 self.folder = os.open(folder, os.O_RDONLY)
+                weakref.finalize(self, os.close, self.folder).atexit = False
         self.files: list[bytes | int] = []
         self.missing: list[bytes] = []
         self.seen = [0] * 24
@@ -38,10 +39,6 @@ class Watch:
                     self.missing.append(os.fsencode(path))
                 else:
                     self.add(os.fsencode(path), None)
-
-    def __del__(self) -> None:
-        if self.folder >= 0:
-            _close(self.folder)
 
     def add(self, file: bytes | int, status: os.stat_result | None) -> None:
         """Watch a path, or an open file's descriptor, for a change from some state."""
