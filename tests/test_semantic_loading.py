@@ -15,7 +15,7 @@ import torch
 import transformers
 
 from ngramdb import NgramdbError
-from ngramdb.semantic import causal, int8
+from ngramdb.semantic import causal, int8, llama
 
 NAME, COMMIT = "someone/tiny", "1" * 40
 
@@ -121,3 +121,37 @@ def test_an_uncompiled_kernel_leaves_the_model_in_floats(folder, monkeypatch):
     assert is_quantised()
     monkeypatch.setattr(int8.kernel, "is_compiled", lambda: False)
     assert not is_quantised()
+
+
+@pytest.mark.parametrize(
+    ("settings", "is_fused"),
+    [
+        ({}, True),
+        ({"num_key_value_heads": 1, "head_dim": 20, "rms_norm_eps": 0.1}, True),
+        ({"attention_bias": True}, False),
+        ({"mlp_bias": True}, False),
+        ({"hidden_act": "gelu"}, False),
+    ],
+)
+def test_fused_layers_give_what_those_of_transformers_do(settings, is_fused):
+    def network():
+        torch.manual_seed(0)
+        sizes = {"hidden_size": 32, "intermediate_size": 50, "num_hidden_layers": 2, "num_attention_heads": 4}
+        made = transformers.LlamaForCausalLM(transformers.LlamaConfig(vocab_size=40, **sizes, **settings))
+        for parameter in made.parameters():  # a norm's weights would all be 1
+            torch.nn.init.normal_(parameter, std=0.4)
+        int8.quantise(made.eval())
+        return made
+
+    def logits(network, lengths):
+        torch.manual_seed(1)
+        cache = transformers.DynamicCache()
+        with torch.inference_mode():
+            steps = [network(torch.randint(40, (1, length)), cache=cache).logits for length in lengths]
+        return torch.cat(steps, 1)
+
+    plain, fused = network(), network()
+    llama.fuse(fused)
+    assert [isinstance(layer, llama.FusedLayer) for layer in fused.model.layers] == [is_fused] * 2
+    for lengths in ([1, 1, 3, 20, 1, 7], [4, 2], [30, 1]):
+        assert torch.allclose(logits(fused, lengths), logits(plain, lengths), atol=2e-3)

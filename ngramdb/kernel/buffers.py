@@ -15,6 +15,10 @@ def floats(size: int) -> "memoryview[float]":
     return memoryview(bytearray(8 * size)).cast("d")
 
 
+def small_floats(size: int) -> "memoryview[float]":
+    return memoryview(bytearray(4 * size)).cast("f")
+
+
 def doubled(numbers: Any) -> "memoryview[Any]":
     """The same numbers, and as many zeros after them."""
     view = memoryview(numbers)

@@ -19,6 +19,7 @@ with needs_extra("semantic"):
     import transformers
 
 from ngramdb.semantic.int8 import quantise
+from ngramdb.semantic.llama import fuse
 
 Floats = NDArray[np.float32]
 
@@ -147,6 +148,7 @@ def load(name: str) -> CausalModel:
         with _sparing_a_core():
             tokenizer, network = _find(name)
             quantise(network)
+            fuse(network)
         model = CausalModel(tokenizer, network)
         model.following("")
     except Exception as error:  # the loaders have no common base class

@@ -10,10 +10,10 @@ from torch import nn
 from transformers.pytorch_utils import Conv1D
 
 from ngramdb import kernel
-from ngramdb.kernel.matrix import multiply
+from ngramdb.kernel.matrix import Matrix
 
 #: For more tokens than this at once, it is quicker to turn the weights back into floats.
-_FEW_TOKENS = 7
+FEW_TOKENS = 7
 #: Rows that are converted at a time, so that their floats stay in the processor's cache.
 _ROWS = 512
 
@@ -29,8 +29,7 @@ class Int8Linear(nn.Module):
             *(torch.split(each, _ROWS) for each in (weight, self._scales, self._bytes)), strict=True
         ):
             rounded.copy_(rows.float().div(scales[:, None]).round_().clamp_(-127, 127))
-        self._matrix = self._bytes.numpy().ravel().data, self._scales.numpy().data
-        self._rounded = np.empty(weight.shape[1], np.int16).data
+        self.matrix = Matrix(self._bytes.numpy().ravel().data, self._scales.numpy().data)
         self.bias = None if bias is None else bias.float()
 
     @property
@@ -40,14 +39,14 @@ class Int8Linear(nn.Module):
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
         rows, columns = self._bytes.shape
-        if inputs.numel() > _FEW_TOKENS * columns:
+        if inputs.numel() > FEW_TOKENS * columns:
             outputs = torch.cat([inputs @ part.float().T for part in torch.split(self._bytes, _ROWS)], -1)
             outputs *= self._scales
         else:
             vectors = np.ascontiguousarray(inputs.numpy(), np.float32).reshape(-1, columns)
             results = np.empty((len(vectors), rows), np.float32)
             for at in range(len(vectors)):
-                multiply(*self._matrix, vectors[at].data, self._rounded, results[at].data)
+                self.matrix.multiply(vectors[at].data, results[at].data)
             outputs = torch.from_numpy(results.reshape(*inputs.shape[:-1], rows))
         return outputs if self.bias is None else outputs + self.bias
 
