@@ -90,10 +90,9 @@ def run(bench):
     def is_offered(text, word):
         return is_among(word, [each.word for each in store.complete(text, 3)])
 
-    query = (
-        "SELECT context, next_word FROM ngrams_2 WHERE (context || next_word) ~ '[a-z]+' ORDER BY count DESC"
-    )
-    pairs = random.Random(0).sample(store.sql(f"{query} LIMIT 3000").all(), 300)
+    query = "SELECT context, next_word FROM ngrams_2 WHERE (context || next_word) ~ '[a-z]+'"
+    commonest = store.sql(f"{query} ORDER BY count DESC, context, next_word LIMIT 3000").all()
+    pairs = random.Random(0).sample(commonest, 300)
     share = statistics.fmean(is_offered(first + second, f"{first} {second}") for first, second in pairs)
     bench.report(
         "300 of the 3,000 commonest pairs, typed with no space: offered split", f"{100 * share:.1f}%"
