@@ -33,9 +33,8 @@ class Matrix:
             for at in range(columns):
                 peak = max(peak, abs(vector[at]))
             factor = _LARGEST / peak
-            for at in range(
-                columns
-            ):  # half a step more than the largest number rounds either sign to nearest
+            # Half a step more than the largest number rounds either sign to nearest.
+            for at in range(columns):
                 rounded[at] = cython.cast(cython.int, vector[at] * factor + _LARGEST + 0.5) - _LARGEST
             for row in range(rows):
                 total, first, start = 0, 0, row * columns
